@@ -78,6 +78,8 @@ pub enum Change {
     AbsoluteMaximumFromParent,
     AbsoluteTemplates,
     RefreshRollsBack,
+    SharesBeforeLimits,
+    ReservableAnyCapacity,
     PreemptionWithoutGuarantees,
     AmLabels,
     NodesOfDefaultLabel,
@@ -94,6 +96,7 @@ pub enum Change {
     OneAbsoluteGuaranteeOrders,
     SchedulingRequestsCountDown,
     PassPerNodeOfPartition,
+    SkipsDepartedApps,
     AutoCorrectedAllocation,
 }
 
@@ -116,6 +119,8 @@ impl Change {
             | AbsoluteMaximumFromParent
             | AbsoluteTemplates
             | RefreshRollsBack
+            | SharesBeforeLimits
+            | ReservableAnyCapacity
             | PreemptionWithoutGuarantees
             | AmLabels
             | NodesOfDefaultLabel
@@ -132,6 +137,7 @@ impl Change {
             | OneAbsoluteGuaranteeOrders
             | SchedulingRequestsCountDown
             | PassPerNodeOfPartition
+            | SkipsDepartedApps
             | AutoCorrectedAllocation => Release::V3_5,
         }
     }

@@ -25,7 +25,6 @@ impl std::fmt::Display for ReservationId {
 pub struct ReservationDefinition {
     pub reservation: ReservationId,
     pub user: String,
-    /// The full path of a reservable queue.
     pub queue: String,
     pub arrival: Millis,
     pub deadline: Millis,
@@ -92,7 +91,7 @@ pub enum StageAllocator {
 pub enum PlanningFailure {
     #[error("the reservation system is off; set yarn.resourcemanager.reservation-system.enable")]
     SystemOff,
-    #[error("its queue is not the full path of a reservable queue")]
+    #[error("its queue is not reservable")]
     NoPlan,
     #[error("no plan has that reservation")]
     Unknown,

@@ -28,7 +28,7 @@ impl ResourceManager {
         }
         RegisterApplicationMasterResponse {
             max: self.scheduler.maximum_resource_capability(&app.queue, &self.kernel),
-            queue: app.queue.clone(),
+            queue: self.reported_queue(app).clone(),
             nm_tokens: self.nm_tokens.create_nm_tokens(attempt, &previous, &mut self.kernel),
             previous,
             acls: app.submission.acls.clone(),

@@ -140,7 +140,7 @@ impl ResourceManager {
         let to = self.scheduler.move_application(id, queue, &mut self.kernel).map_err(refuse)?;
         if let Some(app) = self.apps.get_mut(&id) {
             let from = std::mem::replace(&mut app.queue, to.clone());
-            app.named_queue = to.clone();
+            app.named_queue = if self.scheduler.policy().capacity().is_some() { queue.into() } else { to.clone() };
             self.kernel.journal.add(JournalEntry::Moved(id));
             self.note_move(id, || MoveStep::Moved { from, to });
         }

@@ -25,6 +25,9 @@ impl ResourceManager {
         if self.apps.contains_key(id) {
             return Ok(Reply::None);
         }
+        if submission.lifetime.is_some_and(|seconds| seconds <= 0) {
+            return Err(YarnException::new(YarnException::OTHER, "a lifetime must be above 0"));
+        }
         let placed =
             self.scheduler.policy().place_application(PlacementContext { name, user, queue }, &self.files.groups);
         let placed = placed.map_err(|why| {

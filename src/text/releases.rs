@@ -26,6 +26,11 @@ impl Change {
             Self::AbsoluteMaximumFromParent => "A queue with absolute resources derives its maximum from its parent’s.",
             Self::AbsoluteTemplates => "A managed parent’s leaf template may give absolute resources.",
             Self::RefreshRollsBack => "A refresh that fails is undone by loading the old queues again.",
+            Self::SharesBeforeLimits => {
+                "After a refresh or a new managed leaf, the queues’ shares are worked out before any limit on applications."
+            }
+            Self::ReservableAnyCapacity => "A reservable queue may have absolute resources, or capacities for labels.",
+            Self::SkipsDepartedApps => "A leaf passes over an application that has moved away but is still in its order.",
             Self::PreemptionWithoutGuarantees => {
                 "Preemption shares out a resource also among queues that have no guarantee of it."
             }

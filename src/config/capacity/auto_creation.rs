@@ -92,6 +92,11 @@ impl QueueReader<'_, '_> {
         if creation.is_reservable && (lists_children || creation.makes_queues()) {
             self.reader.refuse(&Keys(path).of("reservable"), QueueProblem::ReservableParent(path.clone()));
         }
+        let is_plain = |part: &PartitionSettings| (part.capacity > 0.0) == part.label.is_empty();
+        if creation.is_reservable && !self.reader.has(Change::ReservableAnyCapacity) && !queue.partitions.iter().all(is_plain) {
+            let why = QueueProblem::ReservableNeedsPercentage(self.reader.properties.hadoop.release);
+            self.reader.refuse(&Keys(path).of("reservable"), why);
+        }
         let template_path = format!("{path}.{MANAGED_TEMPLATE}");
         for template in creation.managed.iter().flat_map(|managed| &managed.template) {
             let (label, key) = (&template.label, Keys(&template_path).labelled(&template.label, "capacity"));

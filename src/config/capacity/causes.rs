@@ -30,6 +30,7 @@ pub enum QueueProblem {
     LabelsMixKinds { path: String, label: Text },
     PriorityAcl { group: String, why: PriorityAclProblem },
     ReservableParent(Text),
+    ReservableNeedsPercentage(Release),
     AbsoluteTemplate(Text),
     TemplateLabelClosed { path: Text, label: Text },
     TemplateLabelWithoutCapacity { path: Text, label: Text },

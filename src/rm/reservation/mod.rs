@@ -73,7 +73,7 @@ impl ResourceManager {
     /// `submitReservation`. A client that missed the answer may safely submit again.
     pub(super) fn submit_reservation(&mut self, definition: &ReservationDefinition) -> Result<Reply, YarnException> {
         let id = definition.reservation;
-        let path = Text::from(definition.queue.as_str());
+        let path = self.scheduler.policy().queue_path(&definition.queue).unwrap_or_default();
         let settings = self.settings.reservations.as_ref().ok_or_else(|| refuse(PlanningFailure::SystemOff))?;
         let plan = self.reservation_system.plans.get_mut(&path).ok_or_else(|| refuse(PlanningFailure::NoPlan))?;
         let (now, step) = (self.kernel.now, settings.step);
@@ -87,8 +87,8 @@ impl ResourceManager {
         self.kernel.note(|| Note::Plan(PlanStep::Placed { reservation: id, plan: path.clone(), intervals: intervals(), by }));
         plan.add_reservation(ReservationAllocation { definition: Arc::new(definition.clone()), resources, accepted: now });
         self.reservation_system.plan_of.insert(id, path.clone());
-        // `refreshScheduler`: the follower's next round would be too late.
-        if definition.arrival < now.saturating_add(step) {
+        // `refreshScheduler`: the follower's next round would be too late. Quirk: it finds no plan by a short name.
+        if definition.arrival < now.saturating_add(step) && *path == definition.queue {
             self.synchronize_plan(&path, true);
         }
         Ok(Reply::None)

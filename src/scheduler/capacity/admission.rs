@@ -191,6 +191,9 @@ impl CsQueue {
     /// `updateMaximumApplications`: unless the leaf has its own `maximum-applications`, it gets the part of the
     /// cluster's limit that it has of the cluster.
     pub fn update_maximum_applications(&mut self, global: &CapacitySettings, cluster: &Cluster) {
+        if self.settings.source == QueueSource::Reservation && !cluster.has(Change::MaxApplicationsByLabel) {
+ return self.update_quotas(cluster);
+}
         let settings = self.leaf().settings;
         let base = global.max_apps_per_queue.map_or(global.max_apps, |limit| limit.min(global.max_apps));
         let is_flat = global.max_apps_per_queue.is_some() && !self.settings.is_absolute(global.legacy_mode);

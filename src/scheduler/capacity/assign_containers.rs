@@ -11,6 +11,7 @@ use super::regular_container_allocator::{
 };
 use super::user_limit::Unreserving;
 use super::{CapacityScheduler, activities};
+use crate::config::Change;
 use crate::kernel::Kernel;
 use crate::model::{Decision, Label, Resource};
 use crate::scheduler::{Cluster, QueueId, SchedulerApplication};
@@ -87,7 +88,7 @@ impl CapacityScheduler {
                     first,
                 });
                 first = false;
-            } else if !self.has_placement_processor {
+            } else if !self.has_placement_processor && self.committer.is_none() {
                 // A child that wants nothing would only remember its limit, and nothing else would read the figure.
                 continue;
             }
@@ -127,7 +128,8 @@ impl CapacityScheduler {
         let mut outcome = CsAssignment::Nothing;
         let mut is_first_visit = true;
         for place in first..self.queues[id].leaf().active.len() {
-            let Some(app) = self.queues[id].leaf().active[place].current(cluster).filter(|app| app.queue == id) else {
+            let is_offered = |app: &&SchedulerApplication| app.queue == id || !cluster.has(Change::SkipsDepartedApps);
+            let Some(app) = self.queues[id].leaf().active[place].current(cluster).filter(is_offered) else {
                 continue;
             };
             // Quirk: `getCurrentReservation` gives the reservations on unlabelled nodes, whichever node is on offer.
@@ -146,7 +148,8 @@ impl CapacityScheduler {
             }
             let amount_needed_unreserve = self.check_user_limit(id, app, mode, reserved, cluster);
             if !self.wants_more(app, mode) {
-                self.queues[id].leaf_mut().note_if_satisfied(place, app);
+                if app.queue == id {
+ self.queues[id].leaf_mut().note_if_satisfied(place, app);}
                 continue;
             }
             if let Some(limit) = self.queues[id].leaf().users.cache.refusal(app.user, mode, reserved) {
@@ -154,7 +157,7 @@ impl CapacityScheduler {
                 continue;
             }
             self.record_user_limit(app, node, mode, cluster, kernel);
-            let queue = &self.queues[id];
+            let queue = &self.queues[app.queue];
             let unreservable = self.unreservable(cluster.reserved_in(&app.attempt, mode.label));
             let limits = ResourceLimits { headroom, unreservable, amount_needed_unreserve };
             let allocator = RegularContainerAllocator { app: app.id, mode, queue, settings: &self.settings };

@@ -77,17 +77,18 @@ impl CapacityScheduler {
         if self.multi_node.is_some() && cluster.has(Change::PassesOverPartitions) {
             let labels: IndexSet<_, FxBuildHasher> = cluster.nodes.values().map(|node| node.label).collect();
             for label in round_from(&Vec::from_iter(labels), start) {
-                let Some(candidates) = self.candidates_in(label, cluster, kernel) else { continue };
+                let Some(mut candidates) = self.candidates_in(label, cluster, kernel) else { continue };
                 let searches = if cluster.has(Change::PassPerNodeOfPartition) { candidates.nodes.len() } else { 1 };
                 for _ in 0..searches {
-                    self.search(&candidates, true, cluster, kernel);
+                    self.search(&mut candidates, true, cluster, kernel);
                 }
             }
             return;
         }
         for node in round_from(&Vec::from_iter(cluster.nodes.keys().copied()), start) {
             if !should_skip_node_schedule(&cluster.nodes[&node], cluster, kernel) {
-                self.search(&self.candidates_beside(node, cluster, kernel), true, cluster, kernel);
+                let mut candidates = self.candidates_beside(node, cluster, kernel);
+ self.search(&mut candidates, true, cluster, kernel);
             }
         }
     }

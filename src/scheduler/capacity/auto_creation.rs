@@ -10,6 +10,7 @@ use std::sync::Arc;
 use super::CapacityScheduler;
 use super::queue_manager::ROOT;
 use crate::config::QueueSource;
+use crate::config::Change;
 use crate::kernel::Kernel;
 use crate::model::{Decision, Label, QueueState, Refusal, RefusalKind, units};
 use crate::scheduler::{Cluster, QueueId};
@@ -109,7 +110,11 @@ impl CapacityScheduler {
         if managed.is_some() {
             self.queues.initial_leaf_queue_configuration(id, legacy_mode, cluster);
         }
-        self.update_children(parent, cluster, kernel);
+        if cluster.has(Change::SharesBeforeLimits) {
+ self.update_children(parent, cluster, kernel);
+ } else {
+ self.set_up_managed_leaf(id, parent, cluster);
+}
         let queue = &self.queues[id];
         kernel.decided(|| Decision::QueueCreated {
             queue: queue.settings.path.clone(),

@@ -229,10 +229,9 @@ fn require(holds: bool, otherwise: Staleness) -> Result<(), Limit> {
     if holds { Ok(()) } else { Err(Limit::Stale(otherwise)) }
 }
 
-/// The reservation that a proposal gives up. It may have been fulfilled meanwhile.
+/// The reservation that a proposal gives up, unless it has gone meanwhile.
 fn to_release(id: ContainerId, cluster: &Cluster) -> Option<&RmContainer> {
-    let attempt = &cluster.apps.get(&id.app())?.attempt;
-    attempt.reserved.iter().find(|reserved| reserved.id == id).or_else(|| attempt.live.get(&id))
+    cluster.apps.get(&id.app())?.attempt.reserved.iter().find(|reserved| reserved.id == id)
 }
 
 /// The first half of `FiCaSchedulerApp.accept`: what the proposal counted on must still be so.

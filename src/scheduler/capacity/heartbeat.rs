@@ -36,7 +36,7 @@ impl CapacityScheduler {
         let mut off_switch = 0;
         let mut refusals = 0;
         for round in 0..self.settings.assignments_per_heartbeat {
-            let (proposal, is_refused) = match self.search(&candidates, round == 0, cluster, kernel) {
+            let (proposal, is_refused) = match self.search(&mut candidates, round == 0, cluster, kernel) {
                 SearchResult::Proposed(proposal, is_refused) => (proposal, is_refused),
                 SearchResult::Stopped(_) if round == 0 => return,
                 SearchResult::Stopped(why) => return kernel.stopped(node, why),
@@ -50,7 +50,6 @@ impl CapacityScheduler {
             } else if refusals >= MAX_REFUSALS {
                 return kernel.stopped(node, LastRound::NobodyTakes);
             }
-            candidates.sort(cluster, kernel);
         }
         kernel.stopped(node, LastRound::MaxAssignments(self.settings.assignments_per_heartbeat));
     }
@@ -59,7 +58,7 @@ impl CapacityScheduler {
     /// offered to the holder of its reservation, and to nobody else.
     pub(super) fn search(
         &mut self,
-        candidates: &CandidateNodeSet,
+        candidates: &mut CandidateNodeSet,
         is_first: bool,
         cluster: &mut Cluster,
         kernel: &mut Kernel,
@@ -89,6 +88,9 @@ impl CapacityScheduler {
                 kernel.blocked(Some(node), None, Limit::NodeFull { free });
             }
             return SearchResult::Stopped(LastRound::NodeFull { free });
+        }
+        if self.committer.is_none() {
+            candidates.sort(cluster, kernel);
         }
         let Some(proposal) = self.allocate_or_reserve_new_containers(candidates, cluster, kernel) else {
             return SearchResult::Stopped(LastRound::NobodyTakes);

@@ -60,6 +60,22 @@ impl CapacityScheduler {
         }
     }
 
+    /// `reinitializeFromTemplate` without [`Change::SharesBeforeLimits`](crate::config::Change): a new leaf gets its
+    /// figures, and its siblings keep theirs.
+    pub(super) fn set_up_managed_leaf(&mut self, id: QueueId, parent: QueueId, cluster: &Cluster) {
+        let [parent, leaf] = self.queues.both_mut(parent, id);
+        for &label in &leaf.labels {
+            let (part, whole) = (&mut leaf.partitions[label], cluster.labels[label].size);
+            part.update_absolute_capacities(&parent.partitions[label], true);
+            part.guaranteed = whole.multiply(part.absolute_capacity);
+            part.max = whole.multiply(part.absolute_max_capacity);
+        }
+        leaf.note_template_share(parent);
+        leaf.update_maximum_applications(&self.settings, cluster);
+        leaf.leaf_mut().cached_limit_for_headroom = cluster.size();
+        leaf.set_queue_resource_limits_info();
+    }
+
     /// Quirk: after `validateAndApplyQueueManagementChanges`, a leaf that has lost its capacity has no maximum either,
     /// and each leaf's limits on applications and AMs are as they were. That lasts until the next
     /// `updateClusterResource`.

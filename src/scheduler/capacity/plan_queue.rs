@@ -6,13 +6,16 @@
 use std::sync::Arc;
 
 use super::CapacityScheduler;
-use crate::config::{PartitionSettings, QueueSettings};
+use super::cs_queue::CsQueue;
+use crate::config::{Change, PartitionSettings, QueueSettings};
 use crate::kernel::{Checklist, Kernel};
 use crate::model::{AppAddedEvent, AppId, CheckStage, Condition, Label, Note, PlanStep, Refusal, RefusalKind, Resource, Scale, Text};
 use crate::scheduler::{Cluster, QueueId};
 
 /// `CSQueueUtils.EPSILON`.
 const SLACK: f32 = 0.001;
+/// Quirk: `PlanQueue` goes by this, whatever `maximum-applications` says for the cluster.
+const DEFAULT_MAX_APPLICATIONS: f32 = 10_000.0;
 
 /// The name of the default leaf that the plan follower makes. It takes the place of the leaf that the configuration
 /// has brought about, which is named after the plan's short name.
@@ -57,6 +60,18 @@ impl CapacityScheduler {
     pub fn plan_queue<'a>(&'a mut self, path: &str, cluster: &'a mut Cluster) -> Option<PlanQueue<'a>> {
         let id = self.find_plan(path).and(self.queues.find(path))?;
         Some(PlanQueue { capacity: self, cluster, id })
+    }
+}
+
+impl CsQueue {
+    /// `ReservationQueue.updateQuotas`: each leaf has the limits on applications that the whole plan would have.
+    pub(super) fn update_quotas(&mut self, cluster: &Cluster) {
+        let settings = self.leaf().settings;
+        let all = settings.max_apps.unwrap_or((DEFAULT_MAX_APPLICATIONS * self.template_share.unwrap_or(0.0)) as i32);
+        let per_user = (all as f32 * (settings.min_user_limit_percent / 100.0) * settings.user_limit_factor) as i32;
+        let is_unlimited = settings.user_limit_factor == -1.0 && cluster.has(Change::UnlimitedUserLimitFactor);
+        self.leaf_mut().max_apps = all;
+        self.leaf_mut().max_apps_per_user = if is_unlimited { all } else { per_user };
     }
 }
 
@@ -116,14 +131,10 @@ impl PlanQueue<'_> {
         let partitions = vec![PartitionSettings::percentage(Text::default(), 0.0, 0.0)];
         let settings = QueueSettings { path: path.clone(), partitions, ..(*capacity.queues[sibling].settings).clone() };
         let id = capacity.queues.add(Arc::new(settings), Some(self.id), &mut kernel.names);
-        let plan = &capacity.queues[self.id];
-        let (state, share) = (plan.state, plan.partitions[Label::NONE].absolute_capacity);
-        let leaf = &mut capacity.queues[id];
-        leaf.state = state;
-        // `updateQuotas`: each leaf starts with the limits on applications that the whole plan would have.
-        leaf.partitions[Label::NONE].absolute_capacity = share;
-        leaf.update_maximum_applications(&capacity.settings, self.cluster);
-        leaf.partitions[Label::NONE].absolute_capacity = 0.0;
+        let [plan, leaf] = capacity.queues.both_mut(self.id, id);
+        leaf.state = plan.state;
+        leaf.note_template_share(plan);
+        leaf.update_quotas(self.cluster);
         leaf.leaf_mut().cached_limit_for_headroom = self.cluster.size();
         leaf.set_queue_resource_limits_info();
         capacity.queues[self.id].children.push(id);

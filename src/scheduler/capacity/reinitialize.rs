@@ -75,7 +75,7 @@ impl CapacityScheduler {
             }
         }
         self.validate_queue_hierarchy(new)?;
-        let updated = self.reinitialize_queue(ROOT, &new.queues[ROOT], (new, &children), cluster, &mut kernel.names);
+        let updated = self.reinitialize_queue(ROOT, &new.queues[ROOT], (new, &children), cluster, kernel);
         self.queues.index_names();
         Ok(updated.map(|()| self.update_cluster_resource_from_root(new, cluster, kernel))?)
     }
@@ -115,8 +115,9 @@ impl CapacityScheduler {
         new: &Arc<QueueSettings>,
         (all, children): (&CapacitySettings, &Children),
         cluster: &Cluster,
-        names: &mut Names,
+        kernel: &mut Kernel,
     ) -> Result<(), String> {
+        let names = &mut kernel.names;
         self.queues.check_leaves_covered(id, new)?;
         let queue = &mut self.queues[id];
         if queue.leaf.is_some() && !queue.settings.max_allocation.fits_in(new.max_allocation) {
@@ -152,8 +153,12 @@ impl CapacityScheduler {
             leaf.cached_limit_for_headroom = cluster.size();
             leaf.queue_current_limit = cluster.size();
             leaf.users.update_user_weights(&new.user_weights);
+            if !cluster.has(Change::SharesBeforeLimits) {
+                self.queues[id].update_maximum_applications(all, cluster);
+                self.queues[id].activate_applications(cluster, kernel);
+            }
         }
-        self.reinitialize_children(id, new, (all, children), cluster, names)
+        self.reinitialize_children(id, new, (all, children), cluster, kernel)
     }
 
     /// `AbstractParentQueue.reinitialize`: the children that stay keep their order, and new children follow.
@@ -163,7 +168,7 @@ impl CapacityScheduler {
         new: &Arc<QueueSettings>,
         (all, children): (&CapacitySettings, &Children),
         cluster: &Cluster,
-        names: &mut Names,
+        kernel: &mut Kernel,
     ) -> Result<(), String> {
         let old = self.queues[id].children.iter().enumerate();
         let old: FxHashMap<_, _> =
@@ -180,7 +185,7 @@ impl CapacityScheduler {
                 let remade = Arc::new(
                     all.templates.child(new, made.name(), made.leaf.is_some()).map_err(|why| why.to_string())?,
                 );
-                self.reinitialize_queue(child, &remade, (all, children), cluster, names)?;
+                self.reinitialize_queue(child, &remade, (all, children), cluster, kernel)?;
                 listed.push((place, child));
             }
         }
@@ -188,11 +193,11 @@ impl CapacityScheduler {
         for &child in children.get(&*new.path).into_iter().flatten().filter(|_| !has_followed_plan) {
             listed.push(match old.get(&child.path) {
                 Some(&(place, kept)) if self.queues[kept].leaf.is_some() == child.leaf.is_some() => {
-                    self.reinitialize_queue(kept, child, (all, children), cluster, names)?;
+                    self.reinitialize_queue(kept, child, (all, children), cluster, kernel)?;
                     (place, kept)
                 }
                 converted => {
-                    (converted.map_or(usize::MAX, |&(place, _)| place), self.add_subtree(id, child, children, names))
+                    (converted.map_or(usize::MAX, |&(place, _)| place), self.add_subtree(id, child, children, &mut kernel.names))
                 }
             });
         }
@@ -204,7 +209,7 @@ impl CapacityScheduler {
         }
         listed.sort_by_key(|&(place, _)| place);
         self.queues[id].children = listed.into_iter().map(|(_, child)| child).collect();
-        self.queues.reinitialize_managed_leaves(id, all.legacy_mode, cluster, names);
+        self.queues.reinitialize_managed_leaves(id, all.legacy_mode, cluster, &kernel.names);
         Ok(())
     }
 

@@ -119,10 +119,7 @@ impl QueueManager {
             for (label, part) in queue.partitions.iter_mut() {
                 part.update_absolute_capacities(&parent.partitions[label], true);
             }
-            if queue.settings.source == QueueSource::Managed {
-                let above = parent.partitions[Label::NONE].absolute_capacity;
-                queue.template_share = Some(queue.settings.partitions[0].capacity * above);
-            }
+            queue.note_template_share(parent);
             queue.update_effective_resources(parent, above_parent.as_ref(), &claimed, cluster);
         }
     }
@@ -152,6 +149,15 @@ impl QueueManager {
 }
 
 impl CsQueue {
+    pub(super) fn note_template_share(&mut self, parent: &Self) {
+        let above = parent.partitions[Label::NONE].absolute_capacity;
+        self.template_share = match self.settings.source {
+            QueueSource::Managed => Some(self.settings.partitions[0].capacity * above),
+            QueueSource::Reservation => Some(above),
+            QueueSource::Listed | QueueSource::Flexible => None,
+        };
+    }
+
     /// `updateEffectiveResources`: the guarantee and the maximum as resources. `claimed` is what the absolute
     /// guarantees of the queue and its siblings add up to.
     fn update_effective_resources(&mut self, parent: &Self, above_parent: Option<&ByLabel<QueuePartition>>, claimed: &ByLabel<Resource>, cluster: &Cluster) {

@@ -118,9 +118,10 @@ impl FairScheduler {
             changes: order_cache::OrderChanges::default(),
             hadoop: cluster.settings.hadoop,
         };
-        if !cluster.has(Change::NoFairDefaultQueue) {
-            fair.ensure_queue_exists_and_is_static(&"root.default".into(), true, kernel.now);
-        }
+        if !cluster.has(Change::NoFairDefaultQueue) &&
+ let Ok(id) = fair.queues.get_or_create_queue("root.default", true, &settings, kernel.now) {
+                fair.queues[id].dynamic = false;
+            }
         fair.on_reload(settings, cluster, kernel);
         fair
     }

@@ -92,7 +92,7 @@ impl FairScheduler {
     }
 
     /// Hadoop only logs a queue that it cannot create. We have warned of such a queue when the file was read.
-    pub(super) fn ensure_queue_exists_and_is_static(&mut self, path: &Text, is_leaf: bool, now: Millis) {
+    fn ensure_queue_exists_and_is_static(&mut self, path: &Text, is_leaf: bool, now: Millis) {
         if let Ok(id) = self.queues.get_or_create_queue(path, is_leaf, &self.settings, now) {
             self.queues[id].dynamic &= !self.settings.declares(path);
         }

@@ -72,6 +72,9 @@ impl fmt::Display for QueueProblem {
                 write!(f, "{path} must use absolute resources for all its labels or for none, and `{label}` differs")
             }
             Self::PriorityAcl { group, why } => write!(f, "in `[{group}]`, {why}"),
+            Self::ReservableNeedsPercentage(release) => {
+                write!(f, "in Hadoop {} a reservable queue needs a percentage above 0, and none for labels", release.version())
+            }
             Self::ReservableParent(path) => write!(f, "only a leaf can be reservable, and {path} is a parent"),
             Self::AbsoluteTemplate(path) => {
                 write!(f, "a template can have absolute resources only if {path} has them too")
