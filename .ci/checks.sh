@@ -38,6 +38,13 @@ test_lint() {
   step cargo clippy --locked --target "$WASM_TARGET" --features page -- -D warnings
 }
 
+# Whether the site and the command have been built, or are being built, by an earlier part of this run.
+IS_BUILT=false
+
+build_command() {
+  if ! $IS_BUILT; then step cargo build --locked; fi
+}
+
 test_rust() {
   need_rust
   step cargo test --locked "$@"
@@ -61,7 +68,7 @@ test_tapes() {
   [ ${#tapes[@]} -gt 0 ] || fail "no tape's path contains '${1:-}'."
   need_rust
   need_python
-  step cargo build --locked
+  build_command
   check_tapes "$TARGET/debug/yarn-playground" "${tapes[@]}"
   if [ $# = 0 ]; then check_recorded_stacks "$TARGET/debug/yarn-playground"; fi
   if [ $# = 0 ]; then check_recorded_words "$TARGET/debug/yarn-playground"; fi
@@ -79,10 +86,10 @@ find_test_files() {
 
 test_browser() {
   find_test_files tests/browser "${1:-}"
-  run_trunk build
+  if ! $IS_BUILT; then run_trunk build; fi
   need_browser
   # Tests compare the page with the native command.
-  step cargo build --locked
+  build_command
   YARN_PLAYGROUND=$(cd "$TARGET/debug" && pwd)/yarn-playground
   pack
   export YARN_PLAYGROUND YARN_PLAYGROUND_TARBALL=$TARBALL
@@ -108,6 +115,8 @@ test_all() {
   with_time_limit 1100 run_trunk build >"$log" 2>&1 &
   SITE_BUILD=$!
   trap 'pkill -TERM -P "$SITE_BUILD" 2>/dev/null || true' EXIT
+  # `cargo test` builds the command for its own tests.
+  IS_BUILT=true
   for part in lint rust tapes; do "test_$part"; done
   wait "$SITE_BUILD" || fail "the site did not build: $(tail -n 40 "$log")"
   trap - EXIT

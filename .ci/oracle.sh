@@ -51,12 +51,17 @@ replay_excused() {
 
 compare_with_hadoop() {
   local count=10 first=$((RANDOM * 32768 + RANDOM)) families=() family excused=false stacks=false words=false
-  local folder=$TARGET/oracle cli=$TARGET/release/yarn-playground
+  local folder=$TARGET/oracle cli=$TARGET/release/yarn-playground release=3.5
   while [ $# -gt 0 ]; do
     case $1 in
       --count | --first)
         [[ ${2:-} =~ ^[1-9][0-9]*$ ]] || fail "$1 takes a positive whole number."
         if [ "$1" = --count ]; then count=$2; else first=$2; fi
+        shift
+        ;;
+      --hadoop)
+        [[ ${2:-} =~ ^3\.[345]$ ]] || fail "--hadoop takes 3.3, 3.4 or 3.5."
+        release=$2
         shift
         ;;
       --excused) excused=true ;;
@@ -67,6 +72,7 @@ compare_with_hadoop() {
     esac
     shift
   done
+  if [ "$release" != 3.5 ] && { $excused || $stacks || $words; }; then fail "--hadoop is only for comparing tapes."; fi
   if [ ${#families[@]} = 0 ]; then
     for family in tests/tapes/*/; do families+=("$(basename "$family")"); done
   fi
@@ -89,10 +95,12 @@ compare_with_hadoop() {
     check_stacks "$cli" "$folder" "$first" "$count" "${families[@]}"
     return
   fi
-  say "Recording into $folder. To repeat: ./dev oracle --first $first --count $count ${families[*]}"
+  say "Recording into $folder. To repeat: ./dev oracle --hadoop $release --first $first --count $count ${families[*]}"
   with_time_limit $((ORACLE_START_SECONDS + ORACLE_SECONDS_PER_TAPE * count * ${#families[@]})) \
-    tests/oracle/record.py "$folder/tapes" "${families[@]}" --first "$first" --count "$count"
-  record_examples "$cli" "$folder"
-  record_transcripts "$folder"
+    tests/oracle/record.py "$folder/tapes" "${families[@]}" --first "$first" --count "$count" --hadoop "$release"
+  if [ "$release" = 3.5 ]; then
+    record_examples "$cli" "$folder"
+    record_transcripts "$folder"
+  fi
   check_tapes "$cli" "$folder/tapes"
 }

@@ -9,10 +9,10 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::{Failure, files, table};
-use crate::config::{Origin, QueueSettings, SchedulerSettings, Settings};
+use crate::config::{Origin, QueueSettings, Release, SchedulerSettings, Settings};
 use crate::import::{self, Checked, Imported, Refresh, StartupErrors};
-use crate::model::{QueueState, Text, units};
-use crate::scenario::Plan;
+use crate::model::{QueueState, Text, queue_path, units};
+use crate::scenario::{Plan, Scenario};
 use crate::text::strings;
 
 #[derive(Serialize)]
@@ -49,15 +49,18 @@ pub struct Check {
     /// Say whether a ResourceManager that runs on the files would accept a refresh to these
     #[arg(long, value_name = "NEW", num_args = 1..)]
     to: Vec<PathBuf>,
+    /// Judge as this release of Hadoop does: 3.3, 3.4 or 3.5
+    #[arg(long, value_name = "RELEASE")]
+    hadoop: Option<Release>,
 }
 
 impl Check {
     pub fn execute(self, json: bool, out: &mut impl Write) -> Result<(), Failure> {
         let outcome = if self.to.is_empty() {
-            read(&self.files).map(|(settings, notes)| write_queues(&settings, &notes, json, out))
+            read(&self.files, self.hadoop).map(|(settings, notes)| write_queues(&settings, &notes, json, out))
         } else {
             let [old, new] = [&self.files, &self.to].map(|paths| files::read_configuration(paths));
-            let refresh = old.and_then(|old| import::check_refresh(&old, &new?));
+            let refresh = old.and_then(|(old, own)| import::check_refresh(&old, &new?.0, self.hadoop.or(own)));
             refresh.map(|refresh| write_refresh(&refresh, &self.to[0], json, out)).map_err(StartupErrors::from)
         };
         outcome.unwrap_or_else(|StartupErrors { errors, warnings, repair }| {
@@ -75,16 +78,17 @@ impl Check {
     }
 }
 
-fn read(paths: &[PathBuf]) -> Result<(Settings, Vec<String>), StartupErrors> {
+fn read(paths: &[PathBuf], release: Option<Release>) -> Result<(Settings, Vec<String>), StartupErrors> {
     let (scenario, given) = files::read_all(paths)?;
     if scenario.is_none() && given.iter().all(import::is_configuration) {
-        let Checked { settings, notes } = import::check(&given)?;
+        let Checked { settings, notes } = import::check(&given, release)?;
         return Ok((settings, strings(notes)));
     }
-    let imported = super::import::load(scenario, &given);
+    let on_release = |scenario: Scenario| Scenario { hadoop: release.or(scenario.hadoop), ..scenario };
+    let imported = super::import::load(scenario.map(on_release), &given);
     let Imported { scenario, notes, .. } =
         imported.map_err(|it| StartupErrors { repair: it.repair, ..it.problems.into() })?;
-    Ok((Plan::new(scenario)?.settings, strings(notes)))
+    Ok((Plan::new(on_release(scenario))?.settings, strings(notes)))
 }
 
 fn write_queues(settings: &Settings, notes: &[String], json: bool, out: &mut impl Write) -> Result<(), Failure> {
@@ -175,7 +179,7 @@ fn queues(scheduler: &SchedulerSettings) -> Vec<Queue> {
 
 impl Queue {
     fn row(&self) -> Vec<String> {
-        let name = format!("{}{}", "  ".repeat(self.path.matches('.').count()), self.path);
+        let name = format!("{}{}", "  ".repeat(queue_path::depth(&self.path)), self.path);
         // Weights and sizes are shown as they are written.
         let shown = |percent: &Option<f64>, written: &Option<Text>| match (percent, written.as_deref().map(str::trim)) {
             (Some(percent), text) if !text.is_some_and(|text| text.ends_with('w')) => {

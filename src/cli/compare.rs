@@ -131,5 +131,6 @@ fn write_alternative(out: &mut impl Write, letter: &str, alternative: &Alternati
         "  A  {}\n  {letter}  {}",
         printable(&parting.baseline.to_string()),
         printable(&parting.other.to_string())
-    )
+    )?;
+    parting.release_difference.map_or(Ok(()), |change| writeln!(out, "The cause is {change}"))
 }

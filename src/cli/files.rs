@@ -6,7 +6,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use crate::config::text::{self, MAX_FILE_BYTES};
-use crate::config::{Origin, Problem, Problems};
+use crate::config::{Origin, Problem, Problems, Release};
 use crate::import;
 use crate::scenario::Scenario;
 
@@ -62,12 +62,13 @@ pub fn read_all(paths: &[PathBuf]) -> Result<(Option<Scenario>, Vec<import::File
     Ok((Some(parse_scenario(&paths[index], &files.remove(index).1)?), files))
 }
 
-/// Configuration files, with a scenario standing for its own as they are exported.
-pub fn read_configuration(paths: &[PathBuf]) -> Result<Vec<import::File>, Problems> {
+/// Configuration files, with a scenario standing for its own as they are exported; and the release that it names.
+pub fn read_configuration(paths: &[PathBuf]) -> Result<(Vec<import::File>, Option<Release>), Problems> {
     let (scenario, others) = read_all(paths)?;
+    let release = scenario.as_ref().and_then(|scenario| scenario.hadoop);
     let exported = scenario.map(|scenario| import::export(&scenario)).transpose()?;
     let native = exported.into_iter().flat_map(|export| export.files).filter(|file| file.form.is_native());
-    Ok(native.map(|file| (file.name, file.text)).chain(others).collect())
+    Ok((native.map(|file| (file.name, file.text)).chain(others).collect(), release))
 }
 
 /// Refuses a file that has been read, or is one of the `originals`.

@@ -21,7 +21,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::config::{Problem, Problems};
+use crate::config::{Problem, Problems, Release};
 
 /// The exit status of a run that did not do what its scenario expects.
 const UNMET: u8 = 3;
@@ -71,6 +71,9 @@ enum Command {
         /// Answer with each step's thread and stack, for the check against Hadoop's trace
         #[arg(long, conflicts_with_all = ["time", "unwatched"])]
         stacks: bool,
+        /// Be this release of Hadoop, unless `start` names one: 3.3, 3.4 or 3.5
+        #[arg(long, value_name = "RELEASE")]
+        hadoop: Option<Release>,
     },
 }
 
@@ -108,10 +111,10 @@ pub fn main() -> ExitCode {
         Command::Import(import) => import.execute(json, out),
         Command::Export(export) => export.execute(json, out),
         Command::Convert(convert) => convert.execute(json, out),
-        Command::Rm { stacks: true, .. } => rm::stacks(out),
-        Command::Rm { words: true, .. } => rm::answer(out, |rm, call| rm.answer_in_words(call)),
-        Command::Rm { time: false, unwatched, .. } => rm::answer(out, |rm, call| rm.answer(call, !unwatched)),
-        Command::Rm { time: true, .. } => rm::time(out),
+        Command::Rm { stacks: true, hadoop, .. } => rm::stacks(out, hadoop),
+        Command::Rm { words: true, hadoop, .. } => rm::answer(out, hadoop, |rm, call| rm.answer_in_words(call)),
+        Command::Rm { time: false, unwatched, hadoop, .. } => rm::answer(out, hadoop, |rm, call| rm.answer(call, !unwatched)),
+        Command::Rm { time: true, hadoop, .. } => rm::time(out, hadoop),
     };
     match outcome.and(out.flush().map_err(Failure::from)) {
         // Whoever was reading has seen enough.

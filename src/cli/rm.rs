@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use serde_json::json;
 
 use super::Failure;
-use crate::config::Origin;
+use crate::config::{Origin, Release};
 use crate::controller::batch::{BareResourceManager, ParsedCall, TracedResourceManager};
 
 /// The best of these is reported, as the oracle does.
@@ -27,9 +27,10 @@ fn lines() -> impl Iterator<Item = Result<(u32, String), Failure>> {
 fn parse(
     number: u32,
     line: &str,
+    release: Option<Release>,
     read: impl FnOnce(&str) -> serde_json::Result<ParsedCall>,
 ) -> Result<ParsedCall, Failure> {
-    read(line.trim_start_matches('\u{FEFF}')).map_err(|error| {
+    read(line.trim_start_matches('\u{FEFF}')).map(|call| call.on_release(release)).map_err(|error| {
         let cause = error.to_string().replace(&format!(" at line 1 column {}", error.column()), "");
         at_line(number).problem(format!("not a call: {cause}")).into()
     })
@@ -37,12 +38,13 @@ fn parse(
 
 pub fn answer(
     out: &mut impl Write,
+    release: Option<Release>,
     answer: impl Fn(&mut BareResourceManager, &ParsedCall) -> String,
 ) -> Result<(), Failure> {
     let mut rm = BareResourceManager::default();
     for line in lines() {
         let (number, line) = line?;
-        let call = parse(number, &line, |line| rm.parse(line))?;
+        let call = parse(number, &line, release, |line| rm.parse(line))?;
         writeln!(out, "{}", answer(&mut rm, &call))?;
         // The caller may be waiting for this answer before it writes the next call.
         out.flush()?;
@@ -50,21 +52,21 @@ pub fn answer(
     Ok(())
 }
 
-pub fn stacks(out: &mut impl Write) -> Result<(), Failure> {
+pub fn stacks(out: &mut impl Write, release: Option<Release>) -> Result<(), Failure> {
     let mut rm = TracedResourceManager::default();
     for line in lines() {
         let (number, line) = line?;
-        let call = parse(number, &line, |line| rm.parse(line))?;
+        let call = parse(number, &line, release, |line| rm.parse(line))?;
         writeln!(out, "{}", rm.steps(&call))?;
         out.flush()?;
     }
     Ok(())
 }
 
-pub fn time(out: &mut impl Write) -> Result<(), Failure> {
+pub fn time(out: &mut impl Write, release: Option<Release>) -> Result<(), Failure> {
     let mut rm = BareResourceManager::default();
     let parsed =
-        lines().map(|line| line.and_then(|(number, line)| Ok((number, parse(number, &line, |line| rm.parse(line))?))));
+        lines().map(|line| line.and_then(|(number, line)| Ok((number, parse(number, &line, release, |line| rm.parse(line))?))));
     let calls = parsed.collect::<Result<Vec<_>, _>>()?;
     let Some((start, rest)) = calls.split_first().filter(|((_, first), _)| first.is_start()) else {
         return Err(at_line(1).problem("the first call must be `start`").into());

@@ -167,7 +167,7 @@ impl Lint<'_> {
         let known = on_queue.map_or(find(site_keys(), key), |(_, setting)| find(queue_settings(), setting));
         let value = self.properties.get(key).unwrap_or_default();
         let is_fairs = ["yarn.scheduler.fair.", "yarn.scheduler.increment-"].iter().any(|it| key.starts_with(it));
-        let is_monitors = key.contains(".monitor.") || key.contains("preemption");
+        let is_monitors = [".monitor.", "preemption", "queue-expiration-time"].iter().any(|part| key.contains(part));
         let is_parent = |path: &str| self.properties.contains(&format!("{CAPACITY}{path}.queues"));
         let hadoop = self.properties.hadoop;
         Some(match on_queue {

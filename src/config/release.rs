@@ -25,6 +25,15 @@ pub enum Release {
 impl Release {
     pub const LATEST: Self = Self::V3_5;
 
+    /// The first two numbers of its versions.
+    pub fn line(self) -> (u32, u32) {
+        match self {
+            Self::V3_3 => (3, 3),
+            Self::V3_4 => (3, 4),
+            Self::V3_5 => (3, 5),
+        }
+    }
+
     /// The release of this line that the oracle runs.
     pub fn version(self) -> &'static str {
         match self {
@@ -90,6 +99,7 @@ pub enum Change {
     NoFairDefaultQueue,
     PrimaryAmongSecondaryGroups,
     FairAmPreemptionSwitch,
+    GlobalKeysUnset,
     AsynchronousByDefault,
     QueueCreatedAtSubmission,
     RequestCheckedBeforeNodes,
@@ -130,7 +140,8 @@ impl Change {
             | PassesOverPartitions
             | NoFairDefaultQueue
             | PrimaryAmongSecondaryGroups
-            | FairAmPreemptionSwitch => Release::V3_4,
+            | FairAmPreemptionSwitch
+            | GlobalKeysUnset => Release::V3_4,
             AsynchronousByDefault
             | QueueCreatedAtSubmission
             | RequestCheckedBeforeNodes
@@ -177,6 +188,12 @@ impl Default for Hadoop {
     }
 }
 
+impl From<Option<Release>> for Hadoop {
+    fn from(release: Option<Release>) -> Self {
+        release.map(Self::from).unwrap_or_default()
+    }
+}
+
 impl From<Release> for Hadoop {
     fn from(release: Release) -> Self {
         Self { release, changes: std::array::from_fn(|index| Change::VARIANTS[index].since() <= release) }
@@ -197,6 +214,11 @@ impl Hadoop {
     /// The changes that it has beyond its release.
     pub fn backports(self) -> impl Iterator<Item = Change> {
         Change::VARIANTS.iter().copied().filter(move |&change| self.has(change) && change.since() > self.release)
+    }
+
+    /// The changes that `other` has and this Hadoop lacks.
+    pub fn missing_from(self, other: Self) -> Vec<Change> {
+        Change::VARIANTS.iter().copied().filter(|&change| other.has(change) && !self.has(change)).collect()
     }
 
     /// The change that this Hadoop would need in order to read a key.

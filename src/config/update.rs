@@ -9,7 +9,7 @@ use super::form::named_value;
 use super::json::{Json, Loose};
 use super::lint::QueueTree;
 use super::xml::escaped;
-use super::{CAPACITY, Origin, Problem, Properties, UpdateProblem};
+use super::{CAPACITY, Change, Origin, Problem, Properties, UpdateProblem};
 
 const PARTS: [&str; 4] = ["remove-queue", "add-queue", "update-queue", "global-updates"];
 const ORDERING_POLICY: &str = "ordering-policy";
@@ -95,6 +95,8 @@ pub struct Requests {
     /// The request that stops them.
     pub stop: String,
     pub update: String,
+    /// The keys that should be unset, which this Hadoop would refuse the whole request for.
+    pub still_set: Vec<String>,
 }
 
 /// Settings by queue path. An empty value unsets a setting.
@@ -106,7 +108,7 @@ pub fn write(old: &Properties, new: &Properties) -> Requests {
     let is_parent = |keys: &Properties, path: &str| keys.contains(&format!("{CAPACITY}{path}.queues"));
     let becomes_parent = |path: &str| !is_parent(old, path) && is_parent(new, path) && after.has(path);
     let mut added: Params = after.paths().filter(|path| !before.has(path)).map(|path| (path, Vec::new())).collect();
-    let (mut updated, mut global) = (Params::new(), Vec::new());
+    let (mut updated, mut global, mut still_set) = (Params::new(), Vec::new(), Vec::new());
     for (key, value) in old.changes_to(new) {
         let (Some(rest), value) = (key.strip_prefix(CAPACITY), value.unwrap_or("")) else { continue };
         match after.split(rest) {
@@ -116,6 +118,7 @@ pub fn write(old: &Properties, new: &Properties) -> Requests {
             Some((path, setting)) => {
                 added.get_mut(path).unwrap_or_else(|| updated.entry(path).or_default()).push((setting, value))
             }
+            None if value.is_empty() && !new.hadoop.has(Change::GlobalKeysUnset) => still_set.push(key.to_owned()),
             None => global.push((key, value)),
         }
     }
@@ -146,7 +149,7 @@ pub fn write(old: &Properties, new: &Properties) -> Requests {
     let stopped = stop_first.iter().map(|&path| (path, vec![("state", "STOPPED")])).collect();
     let [stop, update] =
         [queue_elements("update-queue", &stopped), update].map(|body| format!("<sched-conf>\n{body}</sched-conf>\n"));
-    Requests { stop_first: stop_first.into_iter().map(str::to_owned).collect(), stop, update }
+    Requests { stop_first: stop_first.into_iter().map(str::to_owned).collect(), stop, update, still_set }
 }
 
 fn queue_elements(tag: &str, queues: &Params) -> String {

@@ -4,11 +4,12 @@ use indexmap::IndexSet;
 
 use super::assign_queues::{QueueAssigner, is_sample};
 use super::checklist::Evidence;
+use super::excludes::ExcludeFile;
 use super::files::{self, ConfigFile, Role};
 use super::jobs::spark_submit::SparkSubmit;
 use super::jobs::{self, PLAIN_SPARK_JOB};
 use super::recording::{Printout, Recording, first_log_time};
-use super::{ErrorsAndWarnings, Imported, Note, Reach, check, estimated_queues, labels, nodes, unused, unwarned};
+use super::{ErrorsAndWarnings, Imported, Note, Reach, ReleaseSign, check, estimated_queues, labels, nodes, unused, unwarned};
 use crate::config::json::Json;
 use crate::config::{
     CAPACITY, DOMINANT_CALCULATOR, FairRule, FairRuleKind, Groups, MONITOR_SWITCH, MappingSubject, Origin, Problems,
@@ -28,6 +29,8 @@ pub struct Given<'a> {
     pub recordings: Vec<(&'a str, Json)>,
     pub printouts: Vec<(Vec<Printout>, &'a str, String)>,
     pub commands: Vec<SparkSubmit>,
+    pub excludes: Vec<ExcludeFile>,
+    pub release: Option<ReleaseSign>,
 }
 
 impl Given<'_> {
@@ -36,6 +39,8 @@ impl Given<'_> {
             && self.recordings.is_empty()
             && self.printouts.is_empty()
             && self.commands.is_empty()
+            && self.excludes.is_empty()
+            && self.release.is_none()
     }
 }
 
@@ -46,13 +51,18 @@ struct Assembly {
 
 pub fn assemble(
     current: Option<&Scenario>,
-    Given { configuration: mut new, recordings, mut printouts, commands }: Given,
+    Given { configuration: mut new, recordings, mut printouts, commands, excludes, release }: Given,
     notes: Vec<Note>,
 ) -> Result<Imported, ErrorsAndWarnings> {
     let scenario = current.map_or_else(Scenario::empty, Scenario::draft);
     // A scenario that somebody has written is not a guess at any cluster.
     let keeps_checklist = scenario.nodes.is_empty() || !scenario.imported.is_empty();
     let mut assembly = Assembly { scenario, notes };
+    let is_amended = release.is_some() || !excludes.is_empty();
+    if let Some(sign) = release {
+        assembly.scenario.hadoop = Some(sign.release);
+        assembly.notes.push(Note::Release(sign));
+    }
     unused::set_aside(&mut new, &assembly.files().map_err(unwarned)?, &mut assembly.notes);
     files::sort(&mut new);
     assembly.take_files(&new).map_err(unwarned)?;
@@ -67,7 +77,9 @@ pub fn assemble(
     recording.finish(&keys).map_err(|why| unwarned(Origin::new(log.unwrap_or_default()).problem(why)))?;
     assembly.notes.extend(recording.notes.drain(..).map(Note::Recording));
     if let Some(current) = current.filter(|_| new.is_empty() && recording.is_empty() && commands.is_empty()) {
-        return Ok(Imported { notes: assembly.notes, reach: Reach::Settings, ..current.clone().into() });
+        assembly.drain(&excludes);
+        let scenario = if is_amended { Plan::new(assembly.scenario).map_err(unwarned)?.scenario } else { current.clone() };
+        return Ok(Imported { notes: assembly.notes, reach: Reach::Settings, ..scenario.into() });
     }
     let (passed_over, is_recorded) = (unused::notes(&new), !recording.is_empty());
     let mut evidence = Evidence::of(&new, &recording);
@@ -95,6 +107,7 @@ pub fn assemble(
     let is_only_settings =
         !is_recorded && jobs.is_empty() && new.iter().all(|file| !file.roles().contains(&Role::Queues));
     assembly.populate(recording, jobs, &new, settings).map_err(unwarned)?;
+    assembly.drain(&excludes);
     let files = assembly.files().map_err(unwarned)?;
     evidence.record(&mut assembly.scenario, &files, &assembly.notes);
     if !keeps_checklist {
@@ -163,6 +176,10 @@ impl Assembly {
         Ok(())
     }
 
+    fn drain(&mut self, excludes: &[ExcludeFile]) {
+        excludes.iter().for_each(|file| file.drain(&mut self.scenario, &mut self.notes));
+    }
+
     fn take_groups(&mut self, new: &[ConfigFile]) {
         let listed = new.iter().filter_map(|file| file.properties.get(STATIC_GROUPS));
         let groups: Groups =
@@ -178,7 +195,7 @@ impl Assembly {
         if new.iter().any(ConfigFile::has_capacity_queues)
             && !new.iter().any(|it| it.properties.contains(&crate::scenario::root_queues()))
         {
-            check::validate(new)?;
+            check::validate(new, self.scenario.hadoop)?;
         }
         let configuration = Configuration::of(&self.scenario).map_err(unwarned)?;
         configuration.settings().map_err(|errors| (check::locate(errors, new), configuration.warnings()))
@@ -203,7 +220,7 @@ impl Assembly {
             self.add_jobs(asked_about);
         }
         if !recording.actions.is_empty() {
-            self.scenario.actions.retain(|action| action.kind.node().is_none());
+            self.scenario.actions.retain(|action| !action.kind.is_on_nodes());
             self.scenario.actions.extend(recording.actions);
         }
         let has_new_jobs = !jobs.is_empty();

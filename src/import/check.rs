@@ -2,7 +2,7 @@
 
 use super::files::{self, ConfigFile};
 use super::{ErrorsAndWarnings, File, Imported, Note, Repair, repair, unused, unwarned};
-use crate::config::{Problem, Problems, SchedulerSettings, Settings};
+use crate::config::{Problem, Problems, Release, SchedulerSettings, Settings};
 use crate::rm::Extensions;
 use crate::scenario::{Configuration, Scenario, root_queues};
 
@@ -28,7 +28,7 @@ pub struct Checked {
     pub notes: Vec<Note>,
 }
 
-pub fn check(given: &[File]) -> Result<Checked, StartupErrors> {
+pub fn check(given: &[File], release: Option<Release>) -> Result<Checked, StartupErrors> {
     let mut notes = Vec::new();
     let given = &super::unpack::all(given, &mut notes).map_err(|errors| StartupErrors {
         errors,
@@ -36,7 +36,7 @@ pub fn check(given: &[File]) -> Result<Checked, StartupErrors> {
         repair: None,
     })?;
     let given = &unused::without_backups(given, &mut notes);
-    let judged = |given: &[File]| validate(&read(given).map_err(unwarned)?);
+    let judged = |given: &[File]| validate(&read(given).map_err(unwarned)?, release);
     let (configuration, settings) = judged(given).map_err(|(errors, warnings)| {
         let repair = repair::find(given, &[], &|files| judged(files).err().map(|(errors, _)| errors));
         StartupErrors { errors, warnings, repair }
@@ -67,8 +67,9 @@ pub(super) fn read(given: &[File]) -> Result<Vec<ConfigFile>, Problems> {
 }
 
 /// A refusal comes with the warnings that hold regardless.
-pub(super) fn validate(files: &[ConfigFile]) -> Result<(Configuration, Settings), ErrorsAndWarnings> {
+pub(super) fn validate(files: &[ConfigFile], release: Option<Release>) -> Result<(Configuration, Settings), ErrorsAndWarnings> {
     let mut configuration = Configuration::of_files(&files::pairs(files)).map_err(unwarned)?;
+    configuration.properties.hadoop = release.into();
     configuration.choose_scheduler();
     configuration.adopt_emr_label();
     // A yarn-site.xml on its own stands beside Hadoop's stock queue file. Capacity's own file must make a whole tree.

@@ -135,6 +135,9 @@ impl Export {
 
     fn add_requests(&mut self, requests: update::Requests) {
         self.add(UPDATE_FILE, Form::SchedulerConf, true, requests.update);
+        if !requests.still_set.is_empty() {
+            self.notes.push(ExportNote::StillSet { keys: requests.still_set, file: UPDATE_FILE });
+        }
         if !requests.stop_first.is_empty() {
             self.add(STOP_FILE, Form::SchedulerConf, true, requests.stop);
             self.notes.push(ExportNote::StopFirst { queues: requests.stop_first, file: STOP_FILE });
@@ -248,6 +251,10 @@ pub enum ExportNote {
         repair: String,
     },
     RefreshesLeftOut(Vec<Millis>),
+    StillSet {
+        keys: Vec<String>,
+        file: &'static str,
+    },
     StopFirst {
         queues: Vec<String>,
         file: &'static str,

@@ -7,6 +7,7 @@ mod checklist;
 mod convert;
 mod diagnostics;
 mod estimated_queues;
+mod excludes;
 mod export;
 mod files;
 mod hosts;
@@ -17,6 +18,7 @@ mod note;
 mod probe;
 mod recording;
 mod refresh;
+mod release;
 mod repair;
 mod replay;
 #[cfg(test)]
@@ -33,6 +35,7 @@ pub use note::*;
 pub use probe::is_meant_for;
 pub use recording::{LogExtract, Oversize, RecordProblem, RecordingNote, Treatment};
 pub use refresh::{Refresh, RefreshRefusal, check_refresh};
+pub use release::ReleaseSign;
 pub use repair::RepairStep;
 pub use replay::{QueueReplay, SimulatedAndRecorded, replay};
 pub use unpack::Notation;
@@ -42,6 +45,7 @@ use crate::config::text::{self, base_name};
 use crate::config::{Circumstance, Form, Includes, Origin, Problem, Problems, pasted};
 use crate::scenario::{Overrides, Plan, RepairSpec, Scenario, looks_like_scenario};
 use assemble::Given;
+use excludes::ExcludeFile;
 use files::ConfigFile;
 use jobs::spark_submit::{self, SparkSubmit};
 use recording::Printout;
@@ -130,12 +134,17 @@ enum Content {
     /// With the text, cleaned of a terminal's colours.
     Printouts(Vec<Printout>, String),
     Diagnostics(Box<(Scenario, Note)>),
+    Excludes(ExcludeFile),
+    /// The file tells nothing but the release.
+    Release,
 }
 
 impl Content {
     /// What was typed into a terminal, or printed there.
     fn of_terminal(name: &str, text: &str) -> Result<Option<Self>, Problems> {
-        if text.trim_start().starts_with(['<', '{']) || looks_like_scenario(text) {
+        if let Some(file) = ExcludeFile::read(name, text)? {
+            return Ok(Some(Self::Excludes(file)));
+        } else if text.trim_start().starts_with(['<', '{']) || looks_like_scenario(text) {
             return Ok(None);
         }
         let text = &pasted::with_ordinary_spaces(&anstream::adapter::strip_str(text).to_string());
@@ -149,7 +158,7 @@ impl Content {
         })
     }
 
-    fn of((name, text): &File, others: &mut Includes) -> Result<Self, Problems> {
+    fn of(file @ (name, text): &File, others: &mut Includes) -> Result<Self, Problems> {
         if let Some(content) = Self::of_terminal(name, text)? {
             return Ok(content);
         }
@@ -165,6 +174,9 @@ impl Content {
         }
         if looks_like_scenario(&content) {
             return Ok(Self::Scenario(Box::new(Scenario::parse(name, text)?)));
+        }
+        if release::sign_in(file).is_some() {
+            return Ok(Self::Release);
         }
         let why = if text.contains("has not accepted any resources") {
             ImportProblem::NoExecutors
@@ -206,11 +218,14 @@ pub fn import(files: &[File], current: Option<&Scenario>) -> Result<Imported, Im
     let cleaned =
         files.iter().map(|(name, pasted)| Ok::<_, Problem>((name.clone(), text::decode(name, pasted.as_bytes())?)));
     let mut notes = Vec::new();
-    let files = unpack::all(&Problems::gather(cleaned)?, &mut notes)?;
-    let imported = attempt(&files, current).map(|it| Imported { notes: [notes, it.notes].concat(), ..it });
+    let cleaned = Problems::gather(cleaned)?;
+    // Unpacking keeps only a file's settings.
+    let sign = cleaned.iter().filter(|(_, text)| !looks_like_scenario(text)).find_map(release::sign_in);
+    let files = unpack::all(&cleaned, &mut notes)?;
+    let imported = attempt(&files, current, sign.clone()).map(|it| Imported { notes: [notes, it.notes].concat(), ..it });
     imported.map_err(|(mut problems, warnings)| {
         let loaded = current.and_then(|current| ConfigFile::read_all(&current.inline_files().ok()?).ok());
-        let faults = |files: &[File]| attempt(files, current).err().map(|(errors, _)| errors);
+        let faults = |files: &[File]| attempt(files, current, sign.clone()).err().map(|(errors, _)| errors);
         let repair = repair::find(&files, &loaded.unwrap_or_default(), &faults);
         problems.0.extend(warnings.into_iter().map(|it| it.given(Circumstance::OnlyAWarning)));
         ImportError { problems, repair }
@@ -225,10 +240,10 @@ fn unwarned(problems: impl Into<Problems>) -> ErrorsAndWarnings {
     (problems.into(), Vec::new())
 }
 
-fn attempt(files: &[File], current: Option<&Scenario>) -> Result<Imported, ErrorsAndWarnings> {
+fn attempt(files: &[File], current: Option<&Scenario>, release: Option<ReleaseSign>) -> Result<Imported, ErrorsAndWarnings> {
     let mut notes = Vec::new();
     let files = &unused::without_backups(files, &mut notes);
-    let (mut own, mut given) = (None, Given::default());
+    let (mut own, mut given) = (None, Given { release, ..Given::default() });
     let loaded = current.iter().flat_map(|current| &current.config.files).map(|file| file.name());
     let others = &mut Includes::beside(files.iter().map(|(name, _)| name.as_str()).chain(loaded));
     let contents = Problems::gather(files.iter().map(|file| Content::of(file, others))).map_err(unwarned)?;
@@ -243,6 +258,8 @@ fn attempt(files: &[File], current: Option<&Scenario>) -> Result<Imported, Error
             }
             Content::Scenario(scenario) => own = Some(*scenario),
             Content::Configuration(file) => given.configuration.push(*file),
+            Content::Excludes(file) => given.excludes.push(file),
+            Content::Release => {}
             Content::Commands(commands) => given.commands.extend(commands),
             Content::Printouts(kinds, text) => given.printouts.push((kinds, &**name, text)),
             Content::Diagnostics(read) => {

@@ -1,7 +1,8 @@
 //! What an import reports besides its scenario.
 
-use super::{Diagnosis, JobNote, Notation, RecordingNote, RepairStep};
+use super::{Diagnosis, JobNote, Notation, RecordingNote, ReleaseSign, RepairStep};
 use crate::config::{CauseKind, HostGroupNote, Problem};
+use crate::model::Millis;
 use crate::scenario::{Loss, Memory};
 
 /// Why files cannot be imported.
@@ -19,6 +20,7 @@ pub enum ImportProblem {
     },
     DiagnosticsLack(&'static str),
     DiagnosticsWithoutReason,
+    BadTimeout(String),
     OpenQuote,
     NoExecutors,
     NotFair,
@@ -39,6 +41,7 @@ pub enum Note {
     Job(JobNote),
     Diagnosed(Diagnosis),
     Repaired(Vec<RepairStep>),
+    Release(ReleaseSign),
     // Files.
     Unpacked { name: String, notation: Notation, unused: Vec<String> },
     SameFile { name: String, first: String },
@@ -72,6 +75,8 @@ pub enum Note {
     // Nodes.
     BadNodeSize { key: String, value: String },
     UnknownHosts,
+    Drained { file: String, count: usize, at: Millis },
+    UnknownExcludedHosts { file: String, hosts: Vec<String> },
     ActionsOnUnknownHosts,
     LogOfOtherHosts,
     NodeCountAssumed(u32),

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::File;
 use super::check::{read, validate};
 use super::files::{self, ConfigFile};
-use crate::config::{CAPACITY, Groups, Origin, Problem, Problems, SchedulerSettings, Settings};
+use crate::config::{CAPACITY, Groups, Origin, Problem, Problems, Release, SchedulerSettings, Settings};
 use crate::model::{QueueState, Refusal};
 use crate::rm::{Call, ResourceManager};
 use crate::scenario::Configuration;
@@ -24,8 +24,8 @@ pub struct Refresh {
 }
 
 /// The `new` files take the place of the `old` of their kind. Fails if Hadoop would not start on either.
-pub fn check_refresh(old: &[File], new: &[File]) -> Result<Refresh, Problems> {
-    let judged = |files: &[ConfigFile]| validate(files).map_err(|(errors, _)| errors);
+pub fn check_refresh(old: &[File], new: &[File], release: Option<Release>) -> Result<Refresh, Problems> {
+    let judged = |files: &[ConfigFile]| validate(files, release).map_err(|(errors, _)| errors);
     let old = read(old)?;
     let ((before, running), (after, wanted)) = (judged(&old)?, judged(&files::replace(old, &read(new)?)?)?);
     let matters = |key: &&str| {

@@ -10,6 +10,7 @@ macro_rules! lessons {
 pub const TRACKS: &[(&str, &[(&str, &str)])] = &[
     ("Start here", lessons!["containers", "application", "heartbeat"]),
     ("Who gets the room", lessons!["decision", "admission", "limits", "locality", "fair-shares", "preemption"]),
+    ("When the room is given", lessons!["asynchronous", "plan"]),
     ("Masters and their requests", lessons!["allocate", "placement", "distributed-shell"]),
     ("Inside the ResourceManager", lessons!["start-up", "dispatchers", "moving", "failures"]),
     (

@@ -62,6 +62,8 @@ pub enum Note {
         node: NodeId,
         size: Resource,
         is_reservation: bool,
+        /// Whether the proposal goes into the committer's backlog. If not, it is committed at once.
+        is_queued: bool,
     },
     /// The committer has taken a proposal out of the backlog, which holds so many more.
     Committing {

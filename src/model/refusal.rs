@@ -40,6 +40,8 @@ pub enum RefusalKind {
     ConstraintsOff,
     /// The placement processor has given up.
     NoPlacement,
+    /// The application has been killed at the end of its lifetime.
+    Lifetime,
     /// NodeManagers have killed the job's tasks, or else its master, too often.
     OverMemoryLimit {
         over: OverMemoryLimit,

@@ -383,7 +383,7 @@ impl StartCall {
 
     pub fn settings(&self) -> Result<Settings, Problems> {
         let mut properties = Properties::default();
-        let hadoop = self.hadoop.map(Hadoop::from).unwrap_or_default();
+        let hadoop = Hadoop::from(self.hadoop);
         properties.hadoop = self.backports.iter().copied().fold(hadoop, Hadoop::with);
         let mut site_has_vectors = None;
         for (name, file) in [("yarn-site", &self.yarn_site), ("capacity-scheduler", &self.capacity_scheduler)] {

@@ -9,7 +9,7 @@ use super::finished_containers::FinishedContainers;
 use super::rm_app_attempt::RmAppAttempt;
 use super::{ApplicationSubmissionContext, ResourceManager};
 use crate::kernel::{Kernel, Row, StateMachine, TransitionArc};
-use crate::model::{
+use crate::model::{Refusal, 
     AppAddedEvent, AppId, AppInQueue, AppManagerEvent, AttemptId, ByApp, Diagnostics, Event, EventQueue,
     FinalApplicationStatus, Label, LogStatement, Millis, NodeId, NodeSet, Note, RefusalKind, Resource, RmAppAttemptEvent,
     RmAppEvent, RmAppEventType as On, RmAppState, RmNodeEvent, RmStateStoreEvent, SchedulerEvent, Subject, Text,
@@ -41,6 +41,8 @@ pub struct RmApp {
     pub submitted: Millis,
     /// When the application's lifetime ends, if it has one.
     pub expiry: Option<Millis>,
+    /// Whether the lifetime monitor has had it killed.
+    pub has_expired: bool,
     pub launched: Option<Millis>,
     pub ended: Option<Millis>,
     /// Why the application failed or was killed.
@@ -235,6 +237,13 @@ impl ResourceManager {
 impl RmApp {
     pub fn attempt(&self, id: AttemptId) -> Option<&RmAppAttempt> {
         self.attempts.get((id.number as usize).checked_sub(1)?)
+    }
+
+    /// Why the application was killed, if that was for its lifetime.
+    pub fn outlived_lifetime(&self) -> Option<Refusal> {
+        let lifetime = units::duration(self.expiry? - self.submitted);
+        let why = format!("its lifetime was {lifetime}, counted from its submission");
+        self.has_expired.then(|| RefusalKind::Lifetime.because(why))
     }
 
     pub fn final_status(&self) -> FinalApplicationStatus {

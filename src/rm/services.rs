@@ -91,6 +91,7 @@ impl ResourceManager {
         for id in self.app_lifetime_monitor.take_expired(now) {
             if self.apps.contains_key(&id) {
                 self.kernel.note(|| Note::Expired(Service::AppLifetimeMonitor, Subject::App(id)));
+                self.apps.get_mut(&id).into_iter().for_each(|app| app.has_expired = true);
                 self.kill_for(id, Diagnostics::LifetimeExceeded, "the end of its lifetime");
             }
         }

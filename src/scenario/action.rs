@@ -103,6 +103,7 @@ pub enum ActionKind {
     /// Adds nodes to the exclude file, and has it read again.
     Decommission {
         /// Names of nodes, racks, and ranges such as `n1..n20`.
+        #[serde(alias = "node", deserialize_with = "one_or_many")]
         nodes: Vec<String>,
         /// How long the nodes may take to drain, if not as long as the configuration says.
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -113,6 +114,7 @@ pub enum ActionKind {
     },
     /// Takes nodes out of the exclude file, and starts those again that have been shut down.
     Recommission {
+        #[serde(alias = "node", deserialize_with = "one_or_many")]
         nodes: Vec<String>,
     },
     Reserve(Box<ReservationSpec>),
@@ -183,6 +185,31 @@ impl ActionKind {
             _ => None,
         }
     }
+
+    /// What an action on many nodes selects them by.
+    pub fn nodes_mut(&mut self) -> Option<&mut Vec<String>> {
+        match self {
+            Self::Decommission { nodes, .. } | Self::Recommission { nodes } => Some(nodes),
+            _ => None,
+        }
+    }
+
+    pub fn is_on_nodes(&self) -> bool {
+        self.node().is_some() || matches!(self, Self::Decommission { .. } | Self::Recommission { .. })
+    }
+}
+
+fn one_or_many<'de, D: de::Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "a name, or a list of names")]
+    enum Names {
+        One(String),
+        Many(Vec<String>),
+    }
+    Ok(match Names::deserialize(deserializer)? {
+        Names::One(name) => vec![name],
+        Names::Many(names) => names,
+    })
 }
 
 /// By hand, because `#[serde(flatten)]` would lose the place of an error and let a second kind of action pass unseen.

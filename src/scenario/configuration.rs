@@ -68,7 +68,7 @@ impl Configuration {
 
     pub fn of(scenario: &Scenario) -> Result<Self, Problems> {
         let mut configuration = Self::of_files(&scenario.inline_files()?)?;
-        let hadoop = scenario.hadoop.map(Hadoop::from).unwrap_or_default();
+        let hadoop = Hadoop::from(scenario.hadoop);
         configuration.properties.hadoop = scenario.backports.iter().copied().fold(hadoop, Hadoop::with);
         let paths: Vec<_> = scenario.config.set.keys().map(|key| vec!["config", "set", key]).collect();
         for ((key, value), origin) in scenario.config.set.iter().zip(scenario.source.origins(&paths)) {

@@ -93,6 +93,12 @@ impl Scenario {
                     .take(spec.count as usize)
                     .for_each(|number| self.replace_node(number, None));
             }
+            Some(ActionKind::Reserve(spec)) => {
+                self.actions.remove(index);
+                let deletion = ActionKind::DeleteReservation { name: spec.name.clone() };
+                self.actions.retain(|action| action.kind != deletion);
+                self.app_specs_mut().for_each(|app| _ = app.reservation.take_if(|name| *name == spec.name));
+            }
             Some(_) => {
                 self.actions.remove(index);
             }
@@ -117,6 +123,16 @@ impl Scenario {
         next.max(u32::from(highest_name) + 1)
     }
 
+    /// Of the nodes in the set-up.
+    pub(crate) fn node_names(&self) -> Vec<String> {
+        let mut pinned = self.clone();
+        pinned.pin_node_names();
+        let names = pinned.nodes.iter().flat_map(|spec| {
+            (0..spec.count).map(|index| spec.name_at(index, spec.first.unwrap_or(1).saturating_add(index)))
+        });
+        names.take(super::MAX_NODES).collect()
+    }
+
     /// The place of the node's group in the set-up.
     pub(crate) fn group_of_node(&self, number: u32) -> Option<usize> {
         let mut pinned = self.clone();
@@ -139,7 +155,7 @@ impl Scenario {
     /// Puts other nodes in place of all, and drops every mention of the old nodes.
     pub(crate) fn replace_nodes(&mut self, nodes: Vec<NodeSpec>) {
         self.nodes = nodes;
-        self.actions.retain(|action| action.kind.node().is_none() && !matches!(action.kind, ActionKind::AddNodes(_)));
+        self.actions.retain(|action| !action.kind.is_on_nodes() && !matches!(action.kind, ActionKind::AddNodes(_)));
         for stage in self.app_specs_mut().flat_map(|spec| &mut spec.stages) {
             stage.hosts.clear();
             stage.strict = false;
@@ -164,6 +180,11 @@ impl Scenario {
         if let (None, Some(old)) = (&new, self.node_spec(number)) {
             let name = old.name_at(0, number);
             self.actions.retain(|action| action.kind.node() != Some(&name));
+            self.actions.retain_mut(|action| {
+                let Some(nodes) = action.kind.nodes_mut() else { return true };
+                nodes.retain(|node| *node != name);
+                !nodes.is_empty()
+            });
             for stage in self.app_specs_mut().flat_map(|spec| &mut spec.stages) {
                 stage.hosts.retain(|host| *host != name);
                 stage.strict &= !stage.hosts.is_empty();

@@ -160,9 +160,12 @@ impl World {
         let plan = self.plan.clone();
         let Some(definition) = plan.arrivals[action].reservation.clone() else { return };
         let is_empty = |plan: &InMemoryPlan| plan.reservations.is_empty() && plan.total_capacity().is_zero();
-        if may_wait && self.rm.reservation_system.plans.get(&*definition.queue).is_some_and(is_empty) {
+        if may_wait {
+            // All reservations of this instant wait, so that they keep their order.
             self.timers.add(self.now, Timer::Reserve { action, may_wait: false });
-            _ = self.call(Actor::Timer, Call::FollowPlans);
+            if self.rm.reservation_system.plans.get(&*definition.queue).is_some_and(is_empty) {
+                _ = self.call(Actor::Timer, Call::FollowPlans);
+            }
             return;
         }
         let kind = &plan.scenario.actions[action].kind;

@@ -1,6 +1,16 @@
 //! The differences between Hadoop's releases in words. A test keeps the table in `docs/fidelity.md` equal to these.
 
+use std::fmt;
+
 use crate::config::Change;
+
+serialize_as_text!(Change);
+
+impl fmt::Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "`{}`, new in Hadoop {}: {}", <&str>::from(self), self.since(), self.text())
+    }
+}
 
 impl Change {
     /// What the releases that have the change do.
@@ -47,6 +57,7 @@ impl Change {
             Self::NoFairDefaultQueue => "The Fair scheduler has no root.default unless something creates it.",
             Self::PrimaryAmongSecondaryGroups => "The rule secondaryGroupExistingQueue also tries the primary group.",
             Self::FairAmPreemptionSwitch => "The Fair scheduler can be told never to preempt masters.",
+            Self::GlobalKeysUnset => "A request to scheduler-conf may unset a key that belongs to no queue.",
             Self::AsynchronousByDefault => "The Capacity scheduler schedules asynchronously by default.",
             Self::QueueCreatedAtSubmission => "A missing queue is created before the application is stored.",
             Self::RequestCheckedBeforeNodes => "A request’s own limits are checked once, before any node is tried.",
@@ -55,5 +66,19 @@ impl Change {
             Self::PassPerNodeOfPartition => "An asynchronous multi-node pass searches once for each node, not each partition.",
             Self::AutoCorrectedAllocation => "The scheduler can be told to release containers beyond what a master asks for.",
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use strum::VariantArray;
+
+    use super::*;
+
+    #[test]
+    fn the_manual_has_the_same_table() {
+        let row = |change: &Change| format!("| {} | `{}` | {} |\n", change.since(), <&str>::from(change), change.text());
+        let table: String = Change::VARIANTS.iter().map(row).collect();
+        assert!(include_str!("../../docs/fidelity.md").contains(&format!("|\n{table}\n")), "the rows are:\n{table}");
     }
 }

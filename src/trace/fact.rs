@@ -95,6 +95,8 @@ pub enum Fact {
         node: NodeId,
         size: Resource,
         is_reservation: bool,
+        /// Whether the proposal goes into the committer's backlog. If not, it is committed at once.
+        is_queued: bool,
     },
 
     /// The committer has taken a proposal out of the backlog, which holds so many more.

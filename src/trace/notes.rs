@@ -62,8 +62,8 @@ pub(super) fn note(world: &World, note: &Note, serving: Option<Part>) -> Record 
             Record::new(Part::PlacementQueue, Fact::PlacementDispatcher(app, step)).of_app(app)
         }
         Note::Transfer(app, ref step) => Record::new(Part::Scheduler, Fact::Transfer(app, step.clone())).of_app(app),
-        Note::Proposed { app, node, size, is_reservation } => {
-            Record::new(Part::Scheduler, Fact::Proposed { app, node, size, is_reservation })
+        Note::Proposed { app, node, size, is_reservation, is_queued } => {
+            Record::new(Part::Scheduler, Fact::Proposed { app, node, size, is_reservation, is_queued })
                 .of_app(app)
                 .on_node(node)
                 .weighing(Weight::Routine)

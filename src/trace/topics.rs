@@ -56,6 +56,7 @@ impl Record {
             Fact::Scheduling { .. }
             | Fact::Blocked { .. }
             | Fact::QueueTried { .. }
+            | Fact::Proposed { is_queued: true, .. }
             | Fact::Committing { .. }
             | Fact::Allocated { .. }
             | Fact::Reserved { .. } => DecisionKind::Heartbeat,
@@ -74,6 +75,7 @@ impl Record {
             Fact::AppCheck(check) => !check.passed,
             Fact::Allocated { .. }
             | Fact::Reserved { .. }
+            | Fact::Proposed { is_queued: true, .. }
             | Fact::Activated { .. }
             | Fact::Move(_, MoveStep::Audited { .. })
             | Fact::Preemption(PreemptionStep::Chosen(_) | PreemptionStep::Observed(_) | PreemptionStep::Killed(_))

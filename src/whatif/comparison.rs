@@ -5,8 +5,9 @@ use std::sync::Arc;
 use serde::Serialize;
 use strum::IntoStaticStr;
 
-use super::divergence::DivergenceSearch;
+use super::divergence::{DecisionLog, DivergenceSearch};
 use super::figures::{Figures, Key, MAX_LISTED};
+use super::release_difference::ReleaseSearch;
 use super::run::{RunFigures, SeedRun};
 use super::{
     Caveat, Difference, Divergence, Impact, Measure, QueueVerdict, RunLimits, Scope, SeedRuns, Spread, Tally, Task,
@@ -24,6 +25,8 @@ pub struct Comparison {
     seed_runs: Vec<Vec<SeedRun>>,
     /// By alternative; `None` until every repeat is done.
     searches: Option<Vec<DivergenceSearch>>,
+    /// By alternative, once there are `searches`.
+    release_searches: Vec<Option<ReleaseSearch>>,
 }
 
 /// Lists "by scenario" include the baseline; lists "by alternative" leave it out.
@@ -136,7 +139,7 @@ impl Comparison {
     pub fn new(baseline: Arc<Plan>, alternatives: Vec<Arc<Plan>>, effort: RunLimits) -> Self {
         let plans = [vec![baseline], alternatives].concat();
         let seed_runs = plans.iter().map(|plan| SeedRun::all(plan, effort, true)).collect();
-        Self { effort, seed_runs, searches: None, plans }
+        Self { effort, seed_runs, searches: None, release_searches: Vec::new(), plans }
     }
 
     /// Returns whether the comparison is done.
@@ -156,16 +159,26 @@ impl Comparison {
     pub fn tasks(&mut self) -> Vec<&mut dyn Task> {
         if self.searches.is_none() && self.seed_runs.iter().flatten().all(|repeat| repeat.outcome.is_some()) {
             self.searches = Some((1..self.plans.len()).map(|index| self.search(index)).collect());
+            self.release_searches = (1..self.plans.len()).map(|index| self.release_search(index)).collect();
         }
         let repeats = self.seed_runs.iter_mut().flatten().map(|repeat| repeat as &mut dyn Task);
         let searches = self.searches.iter_mut().flatten().map(|search| search as &mut dyn Task);
-        repeats.chain(searches).filter(|task| task.progress() < 1.0).collect()
+        let of_releases = self.release_searches.iter_mut().flatten().map(|search| search as &mut dyn Task);
+        repeats.chain(searches).chain(of_releases).filter(|task| task.progress() < 1.0).collect()
+    }
+
+    /// Of the scenario at `index`, under the first seed.
+    fn decisions(&self, index: usize) -> Option<&DecisionLog> {
+        self.seed_runs[index][0].outcome.as_ref()?.as_ref().ok()?.decisions.as_ref()
+    }
+
+    fn release_search(&self, index: usize) -> Option<ReleaseSearch> {
+        ReleaseSearch::new([(&self.plans[0], self.decisions(0)?), (&self.plans[index], self.decisions(index)?)])
     }
 
     /// The search for where the scenario at `index` parts from the baseline.
     fn search(&self, index: usize) -> DivergenceSearch {
-        let decisions = |index: usize| self.seed_runs[index][0].outcome.as_ref()?.as_ref().ok()?.decisions.as_ref();
-        let instant = decisions(0).zip(decisions(index)).and_then(|(baseline, other)| baseline.diverges_from(other));
+        let instant = self.decisions(0).zip(self.decisions(index)).and_then(|(baseline, other)| baseline.diverges_from(other));
         DivergenceSearch::new([self.plans[0].clone(), self.plans[index].clone()], self.effort.until, instant)
     }
 
@@ -178,7 +191,11 @@ impl Comparison {
     /// `None` until the comparison is done. The report is worked out anew on each call.
     pub fn result(&self) -> Option<Result<ComparisonReport, Problems>> {
         let searches = self.searches.as_ref()?;
-        let divergences: Vec<_> = searches.iter().map(|search| search.found.clone()).collect::<Option<_>>()?;
+        let divergence = |(search, of_releases): (&DivergenceSearch, &Option<ReleaseSearch>)| {
+            let release_difference = of_releases.as_ref().map_or(Some(None), ReleaseSearch::found)?;
+            Some(search.found.clone()?.map(|found| Divergence { release_difference, ..found }))
+        };
+        let divergences: Vec<_> = searches.iter().zip(&self.release_searches).map(divergence).collect::<Option<_>>()?;
         let runs: Vec<_> = self.seed_runs.iter().map(|repeats| SeedRun::outcomes(repeats)).collect::<Option<_>>()?;
         Some(runs.into_iter().collect::<Result<Vec<_>, _>>().map(|runs| self.report(&runs, divergences)))
     }

@@ -11,6 +11,7 @@ use serde::Serialize;
 
 use super::Task;
 use super::run::Run;
+use crate::config::Change;
 use crate::kernel::JournalEntry;
 use crate::model::{AppId, Decision, Millis, NodeId, Note, PreemptionStep, Resource, Text};
 use crate::scenario::Plan;
@@ -24,6 +25,9 @@ pub struct Divergence {
     pub time: Millis,
     pub baseline: SideOutcome,
     pub other: SideOutcome,
+    /// The difference between the runs' releases that makes them part, if that is the cause.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub release_difference: Option<Change>,
 }
 
 /// What one of the two runs does at the instant at which they part.
@@ -241,6 +245,7 @@ impl DivergenceSearch {
             time,
             baseline: first.outcome(agree, second, time),
             other: second.outcome(agree, first, time),
+            release_difference: None,
         });
         debug_assert!(divergence.is_some(), "watching has changed a run");
         self.found = Some(divergence);

@@ -10,6 +10,7 @@ pub mod export;
 mod figures;
 mod impact;
 mod queue_verdict;
+mod release_difference;
 mod run;
 mod solve;
 mod sweep;

@@ -48,12 +48,16 @@ impl Run {
 pub struct MeasuredRun {
     run: Run,
     pub metrics: Metrics,
-    decisions: Option<DecisionLog>,
+    pub(super) decisions: Option<DecisionLog>,
 }
 
 impl MeasuredRun {
     pub fn new(plan: Arc<Plan>, until: Millis) -> Self {
         Self { run: Run::new(plan, until), metrics: Metrics::default(), decisions: None }
+    }
+
+    pub(super) fn with_decisions(plan: Arc<Plan>, until: Millis) -> Self {
+        Self { decisions: Some(DecisionLog::default()), ..Self::new(plan, until) }
     }
 
     /// Returns whether the run has stopped. Only then do the metrics catch up, which takes a look at every application.
@@ -193,8 +197,8 @@ impl Task for SeedRun {
         if self.outcome.is_some() {
             return true;
         }
-        let decisions = self.keeps_metrics.then(DecisionLog::default);
-        let begin = |plan| Box::new(MeasuredRun { decisions, ..MeasuredRun::new(plan, self.until) });
+        let new = if self.keeps_metrics { MeasuredRun::with_decisions } else { MeasuredRun::new };
+        let begin = |plan| Box::new(new(plan, self.until));
         let measured = self.measured.take().map_or_else(|| self.own_plan().map(begin), Ok);
         match measured.map(|mut measured| (measured.advance(has_time), measured)) {
             Err(problems) => self.outcome = Some(Err(problems)),

@@ -59,6 +59,20 @@ fn a_higher_limit_shortens_the_second_wait_and_the_runs_part_at_its_master() {
 }
 
 #[test]
+fn comparing_releases_names_the_difference_at_which_the_runs_part() {
+    use crate::config::Change::{AsynchronousByDefault, UserLimitDefaults};
+    let cause = |one: &str, other: &str| {
+        let report = compare(&format!("{one}\n{TWO_APPS}"), &format!("{other}\n{TWO_APPS}"), EFFORT);
+        report.alternatives[0].divergence.as_ref().map(|divergence| divergence.release_difference)
+    };
+    assert_eq!(cause("hadoop = '3.3'", "hadoop = '3.5'"), Some(Some(AsynchronousByDefault)));
+    assert_eq!(cause("hadoop = '3.3'", "hadoop = '3.4'"), None);
+    let limited = |release| format!("hadoop = '{release}'\nconfig.set.'yarn.scheduler.capacity.user-limit-factor' = 0.1");
+    assert_eq!(cause(&limited("3.4"), &limited("3.3")), Some(Some(UserLimitDefaults)));
+    assert_eq!(cause("hadoop = '3.3'", "hadoop = '3.4'\nseed = 9"), Some(None));
+}
+
+#[test]
 fn a_scenario_against_itself_is_the_same_and_another_seed_is_within_the_spread() {
     let same = compare(TWO_APPS, TWO_APPS, EFFORT);
     assert!(same.alternatives[0].divergence.is_none() && same.alternatives[0].differences.is_empty());

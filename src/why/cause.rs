@@ -87,6 +87,8 @@ pub enum Detail {
         /// Whether the maximum has less memory than the cluster, or as much.
         limits_memory: bool,
     },
+    /// A plan's leaf has been given a part of the plan, but none of the resources that this stands for.
+    StaleEntitlement(Text),
     /// A limit whose own numbers say all.
     Limit(ReachedLimit),
     /// A limit held the application back when the scheduler last looked, and no longer would.
@@ -160,6 +162,8 @@ pub enum Detail {
     Due {
         node: NodeId,
         node_heartbeat: Millis,
+        /// If a thread of its own does the scheduling.
+        pass_interval: Option<Millis>,
     },
     Starting(AmStage),
     InTransit {

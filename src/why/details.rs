@@ -78,7 +78,8 @@ impl DetailReader<'_> {
                 Detail::HeldBack { by, queue, need, headroom, short: self.short_type(need, headroom) }
             }
             Obstacle::Behind { other, node } => Detail::Behind { other, node },
-            Obstacle::Due(node) => Detail::Due { node, node_heartbeat: settings.node_heartbeat },
+            Obstacle::Due(node) => Detail::Due { node, node_heartbeat: settings.node_heartbeat, pass_interval: settings.scheduler.pass_interval() },
+            Obstacle::StaleEntitlement(queue) => Detail::StaleEntitlement(queue),
             Obstacle::Starting(stage) => Detail::Starting(stage),
             Obstacle::InTransit => Detail::InTransit { am_heartbeat: self.job.plan.heartbeat },
             Obstacle::Placing => Detail::Placing { rounds: settings.am_service.placement_rounds },

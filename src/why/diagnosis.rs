@@ -57,6 +57,8 @@ pub enum Obstacle {
     Unreported(ContainerId),
     /// The master waits for a scheduling request that the scheduler no longer has.
     RequestLost,
+    /// A plan's leaf has been given a part of the plan, but none of the resources that this stands for.
+    StaleEntitlement(Text),
     Recovering,
     Refused(Refusal),
 }
@@ -144,11 +146,13 @@ impl Obstacle {
             Self::AmSilent => Reason::MasterSilent,
             Self::RequestLost => Reason::LostRequest,
             Self::Unreported(_) => Reason::LostReport,
+            Self::StaleEntitlement(_) => Reason::QueueMax,
             Self::Recovering => Reason::Recovering,
             Self::Refused(Refusal { kind: RefusalKind::OverMaxAllocation | RefusalKind::ExecutorTooLarge, .. }) => {
                 Reason::OverMaxAllocation
             }
             Self::Refused(Refusal { kind: RefusalKind::OverMemoryLimit { .. }, .. }) => Reason::OverMemoryLimit,
+            Self::Refused(Refusal { kind: RefusalKind::Lifetime, .. }) => Reason::Lifetime,
             Self::Refused(_) => Reason::Rejected,
         }
     }
@@ -215,6 +219,7 @@ impl<'a> Diagnoser<'a> {
         let refused = || self.figures.refusals_of(job).iter().rfind(|it| it.action == "submit").map(|it| it.refusal());
         let refusal = match job_status.state {
             None | Some(RmAppState::Failed) if job.attempt.is_none() => refused(),
+            Some(RmAppState::Killed) => job.app.and_then(|id| self.world.rm.apps.get(&id)?.outlived_lifetime()),
             _ => job.failure.clone().filter(|_| gave_up),
         };
         if let Some(why) = refusal {
@@ -309,6 +314,7 @@ impl<'a> Diagnoser<'a> {
             let mut obstacles = if index == 0 { self.before_any_offer(app) } else { Vec::new() };
             let is_shut_out = |obstacle: &Obstacle| {
                 matches!(obstacle.reason(ask.size, self.cluster), Reason::NoNodes | Reason::Label)
+                    || matches!(obstacle, Obstacle::StaleEntitlement(_))
             };
             let is_final = obstacles.iter().any(is_shut_out);
             let label = self.partition_for(app, &ask);
@@ -347,6 +353,8 @@ impl<'a> Diagnoser<'a> {
             return vec![Obstacle::Recovering];
         } else if self.cluster.nodes.is_empty() {
             return vec![Obstacle::limit(Limit::NoNodes)];
+        } else if let Some(queue) = self.world.rm.scheduler.policy().capacity().and_then(|it| it.unsized_plan_leaf(app)) {
+            return vec![Obstacle::StaleEntitlement(queue)];
         }
         let labels = self.world.rm.scheduler.policy().check_labels(self.cluster, app).err().map(Obstacle::limit);
         labels.into_iter().chain(self.inquiry.admission(app).into_iter().map(Obstacle::Found)).collect()

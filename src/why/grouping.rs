@@ -55,6 +55,7 @@ impl CauseKey {
             },
             Obstacle::Found(Finding::Miscounted { user: Some(user), .. }) => Scope::User(*user),
             Obstacle::Found(Finding::Maximum { queue, .. } | Finding::Miscounted { queue, .. })
+            | Obstacle::StaleEntitlement(queue)
             | Obstacle::HeldBack { queue, .. } => Scope::Queue(queue.clone()),
             Obstacle::Found(Finding::NotRechecked { .. }) => Scope::Queue(Keys(world).queue_of(job)),
             Obstacle::TooLarge { .. } => Scope::Size(blocked.need),

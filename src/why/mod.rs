@@ -72,6 +72,7 @@ pub enum Reason {
     Starting,
     Decommissioning,
     NodeOrder,
+    Lifetime,
 }
 
 impl Reason {
@@ -86,7 +87,7 @@ impl Reason {
 
     /// Whether the application has failed, and waits no more.
     pub fn is_refusal(self) -> bool {
-        matches!(self, Self::OverMaxAllocation | Self::OverMemoryLimit | Self::Rejected)
+        matches!(self, Self::OverMaxAllocation | Self::OverMemoryLimit | Self::Rejected | Self::Lifetime)
     }
 }
 

@@ -101,8 +101,9 @@ pub fn of_queue(world: &World, path: &str) -> Vec<Remark> {
 /// Why a node takes no more, and anything odd about its figures.
 pub fn of_node(world: &World, id: NodeId) -> Vec<Remark> {
     let cluster = &world.rm.scheduler.cluster;
-    let Some(node) = cluster.nodes.get(&id) else {
-        return vec![Observation::NodeAbsent(id, world.nodes.get(id).map_or(Absence::Gone, Absence::of)).into()];
+    let Some(node) = cluster.nodes.get(&id).filter(|node| !node.is_decommissioning) else {
+        let absence = world.nodes.get(id).map_or(Absence::Gone, |node| Absence::of(world, node));
+        return vec![Observation::NodeAbsent(id, absence).into()];
     };
     let mut remarks = Vec::from_iter(overcommitted(world, node));
     let (free, minimum) = (node.free(), cluster.min_allocation());

@@ -6,9 +6,10 @@ use serde::Serialize;
 
 use super::diagnosis::{BlockedRequest, Obstacle};
 use crate::config::{
-    CAPACITY, CapacitySettings, LABELS_ENABLED, MONITOR_SWITCH, PLACEMENT_HANDLER, PMEM_CHECK, SchedulerSettings,
+    CAPACITY, CapacitySettings, LABELS_ENABLED, MONITOR_SWITCH, MULTI_NODE, PLACEMENT_HANDLER, PMEM_CHECK, SchedulerSettings,
     VMEM_CHECK, VMEM_RATIO,
 };
+use crate::model::queue_path::{self, upwards};
 use crate::model::{Label, Limit, RefusalKind, Text, UserId};
 use crate::scheduler::{Finding, QueueView};
 use crate::sim::{Job, World};
@@ -22,6 +23,9 @@ pub const MAX_VCORES: &str = "yarn.scheduler.maximum-allocation-vcores";
 pub const INCREMENT: &str = "yarn.scheduler.increment-allocation-mb";
 pub const FAIR_PREEMPTION: &str = "yarn.scheduler.fair.preemption";
 pub const AMS_BORROW: &str = "yarn.resourcemanager.node-labels.am.allow-non-exclusive-allocation";
+pub const NODE_SORTING: &str = "yarn.scheduler.capacity.multi-node-sorting.policy";
+pub const LOCALITY_WAITS: [&str; 2] =
+    ["yarn.scheduler.fair.locality-delay-node-ms", "yarn.scheduler.fair.locality-delay-rack-ms"];
 pub const CALCULATOR: &str = "yarn.scheduler.capacity.resource-calculator";
 
 /// A configuration key with the value that is in force.
@@ -100,11 +104,13 @@ impl<'a> Keys<'a> {
         self.views(label).into_iter().find(|view| *view.path == *queue)
     }
 
-    /// The key of a queue's setting. A Capacity queue that was made on demand has it from its parent's template.
+    /// The key of a queue's setting. A Capacity queue that was made on demand has it from its parent's template, and
+    /// a plan's leaf from the plan.
     pub fn of(self, queue: &str, setting: &str) -> String {
         let Some(capacity) = self.capacity() else { return format!("fair.{queue}.{setting}") };
-        match queue
-            .rsplit_once('.')
+        let is_plan = |parent: &&str| self.0.rm.reservation_system.plans.contains_key(*parent);
+        let queue = queue_path::parent(queue).filter(is_plan).unwrap_or(queue);
+        match queue_path::split(queue)
             .filter(|_| capacity.queue(queue).is_none() && self.0.rm.scheduler.policy().queue_path(queue).is_some())
         {
             Some((parent, _)) if self.get(&global(&format!("{parent}.auto-create-child-queue.enabled"))).is_some() => {
@@ -215,6 +221,13 @@ impl<'a> Keys<'a> {
         keys.map(|key| self.first(&[&key], "")).filter(|setting| !setting.is_default).collect()
     }
 
+    /// The lifetimes that are set for the queue and above it.
+    pub fn lifetimes(self, queue: &str) -> Vec<Setting> {
+        let names = ["default-application-lifetime", "maximum-application-lifetime"];
+        let keys = upwards(queue).flat_map(|path| names.map(|name| self.of(path, name)));
+        keys.map(|key| self.first(&[&key], "-1")).filter(|setting| !setting.is_default).collect()
+    }
+
     fn behind_limit(self, limit: &Limit, label: Label) -> Vec<Setting> {
         let one = |key: &str, default: &str| vec![self.first(&[key], default)];
         match *limit {
@@ -244,6 +257,8 @@ impl<'a> Keys<'a> {
                 [one(&global("node-locality-delay"), "40"), one(&global("rack-locality-additional-delay"), "-1")]
                     .concat()
             }
+            Limit::LocalityWait { .. } => LOCALITY_WAITS.map(|key| self.first(&[key], "-1")).into(),
+            Limit::NotFirstNode => vec![self.first(&[MULTI_NODE], "false"), self.first(&[NODE_SORTING], "")],
             Limit::AlreadyReserved { .. } => one(&global("reservations-continue-look-all-nodes"), "true"),
             _ => Vec::new(),
         }
@@ -279,6 +294,7 @@ impl<'a> Keys<'a> {
                 return vec![self.first(&[VMEM_RATIO], "2.1"), self.first(&[VMEM_CHECK], "true")];
             }
             RefusalKind::OverMemoryLimit { .. } => self.first(&[PMEM_CHECK], "true"),
+            RefusalKind::Lifetime => return self.lifetimes(queue),
             RefusalKind::LabelsOff => self.first(&[LABELS_ENABLED], "false"),
             RefusalKind::QueueAcl => self.first(&[&self.of(queue, acl)], SettingValue::Nobody),
             RefusalKind::PriorityAcl(_) => self.first(&[&self.of(queue, "acl_application_max_priority")], "*"),
@@ -292,9 +308,4 @@ impl<'a> Keys<'a> {
             _ => return Vec::new(),
         }]
     }
-}
-
-/// A path and its ancestors, root last.
-pub fn upwards(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(path), |path| Some(path.rsplit_once('.')?.0))
 }

@@ -1,9 +1,10 @@
 //! What a job's owner may not have expected, although nothing waits for it.
 
-use super::settings::{CALCULATOR, INCREMENT, Keys, MIN_MEMORY, global, upwards};
+use super::settings::{CALCULATOR, INCREMENT, Keys, MIN_MEMORY, global};
 use super::shared_figures::SharedFigures;
 use super::{Grant, JobPart, Observation, Remark};
 use crate::config::{Acl, SchedulerSettings};
+use crate::model::queue_path::upwards;
 use crate::model::{Label, Resource, ResourceCalculator};
 use crate::scenario::ActionKind;
 use crate::scheduler::QueueDetail;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::steps::Step;
+use crate::config::Release;
 use crate::model::Note;
 use crate::rm::{Call, ResourceManager, wire};
 use crate::scenario::{Plan, Scenario};
@@ -17,6 +18,14 @@ pub struct BareResourceManager(ResourceManager);
 pub struct ParsedCall(Call);
 
 impl ParsedCall {
+    /// A `start` that names no release gets this one.
+    pub fn on_release(mut self, release: Option<Release>) -> Self {
+        if let Call::Start(start) = &mut self.0 {
+            start.hadoop = start.hadoop.or(release);
+        }
+        self
+    }
+
     pub fn is_start(&self) -> bool {
         matches!(self.0, Call::Start(_))
     }

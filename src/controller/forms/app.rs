@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use super::input::{at_least_one, memory, span, whole, write_pairs};
 use super::{Control, Field, Form, FormOutcome, Input, Section, Sheet};
-use crate::model::units;
+use crate::model::{queue_path, units};
 use crate::scenario::{
     AclSpec, ActionKind, AmSpec, AppSpec, DeployMode, Duration, ExecutorSpec, JobPlan, Memory, SLOW_START_KEY, Span,
     StageSpec, USUAL_SLOW_START, app_path,
 };
+use crate::scheduler::QueueView;
 use crate::sim::World;
 
 const MAX_STAGES: usize = 50;
@@ -34,10 +35,16 @@ impl AppForm {
         }
         let is_free = |name: &String| world.jobs.iter().all(|job| *job.name != **name && job.plan.spec.name != *name);
         let name = (world.jobs.len() + 1..).map(|number| format!("job{number}")).find(is_free).unwrap_or_default();
-        let queue = world.queues().into_iter().find(|queue| queue.is_leaf);
+        let queue = world.queues().into_iter().find(|queue| takes_submissions(world, queue));
         let queue = queue.map_or("default".into(), |queue| queue.path.to_string());
         AppSpec { name, user: "alice".into(), queue, stages: vec![new_stage()], ..AppSpec::default() }
     }
+}
+
+/// A plan's leaves are reached through the plan.
+fn takes_submissions(world: &World, queue: &QueueView) -> bool {
+    let is_plan = |path: &str| world.rm.reservation_system.plans.contains_key(path);
+    is_plan(&queue.path) || (queue.is_leaf && !queue_path::parent(&queue.path).is_some_and(is_plan))
 }
 
 fn new_stage() -> StageSpec {
@@ -65,11 +72,17 @@ impl Form for AppForm {
         let spec = self.model(world);
         let framework = spec.framework.map(|framework| framework.to_string()).unwrap_or_default();
         let queues = world.queues();
-        let leaves: Vec<_> =
-            queues.iter().filter(|queue| queue.is_leaf).map(|queue| (&*queue.path, &*queue.path)).collect();
+        let open = queues.iter().filter(|queue| takes_submissions(world, queue));
+        let leaves: Vec<_> = open.map(|queue| (&*queue.path, &*queue.path)).collect();
         let mut first = vec![Field::text("name", "Name", &spec.name), Field::text("user", "User", &spec.user)];
         first.extend(Field::pick_or_type("queue", "Queue", &spec.queue, &leaves, input));
         first.push(Field::select("framework", "Framework", &framework, FRAMEWORKS));
+        let reservations = world.plan.scenario.reservations().map(|(_, it)| (it.name.as_str(), it.name.as_str()));
+        let reservations: Vec<_> = [("", "None")].into_iter().chain(reservations).collect();
+        if reservations.len() > 1 {
+            let own = spec.reservation.as_deref().unwrap_or_default();
+            first.push(Field::select("reservation", "Reservation", own, &reservations));
+        }
         if input.get("framework") == "mapreduce" {
             let part = if matches!(self, Self::New) { Some(USUAL_SLOW_START) } else { spec.slow_start };
             let hint = "The part of the maps, from 0 to 1, after which stage 2’s reduces are asked for.";
@@ -132,6 +145,8 @@ impl Form for AppForm {
             count: input.required("count", at_least_one),
             every: input.required("every", span),
             priority: input.optional("priority", whole),
+            lifetime: input.optional("lifetime", span),
+            reservation: input.text("reservation"),
             label: input.text("label"),
             framework: input.get("framework").parse().ok(),
             am: read_master(input, old.am.clone()),
@@ -249,6 +264,7 @@ fn master_section(spec: &AppSpec) -> Section {
             Field::optional("am.max_attempts", "Attempts", am.max_attempts, "the cluster’s limit"),
             Field::select("am.mistake", "Classic mistake", &mistake, MISTAKES),
             Field::check("am.keep_containers", "Keep containers across attempts", am.keep_containers),
+            Field::check("am.heeds_preemption", "Heeds the warning of preemption", am.heeds_preemption),
             Field::check("am.unmanaged", "Unmanaged", am.unmanaged).hint("It runs outside the cluster."),
             Field::check("am.by_hand", "Driven by hand", am.by_hand).hint("You write each allocate call."),
             Field::optional(
@@ -270,6 +286,7 @@ fn read_master(input: &mut Input, old: AmSpec) -> AmSpec {
         heartbeat: input.optional("am.heartbeat", span),
         max_attempts: input.optional("am.max_attempts", whole),
         keep_containers: input.is_checked("am.keep_containers"),
+        heeds_preemption: input.is_checked("am.heeds_preemption"),
         unmanaged: input.is_checked("am.unmanaged"),
         by_hand: input.is_checked("am.by_hand"),
         mistake: input.get("am.mistake").parse().ok(),
@@ -286,6 +303,7 @@ fn submission_section(spec: &AppSpec) -> Section {
             Field::text("count", "Copies", spec.count),
             Field::text("every", "One every", timed(spec.every)),
             Field::optional("priority", "Priority", spec.priority, "the queue’s"),
+            Field::optional("lifetime", "Lifetime", spec.lifetime.map(timed), "the queue’s"),
             Field::optional("label", "Label", spec.label.as_ref(), "the queue’s"),
             Field::optional("acls.view", "Who may view it", spec.acls.view.as_ref(), "its owner"),
             Field::optional("acls.modify", "Who may kill or move it", spec.acls.modify.as_ref(), "its owner"),

@@ -2,6 +2,7 @@
 
 mod actions;
 mod app;
+mod drain;
 mod embed;
 mod field;
 mod files;
@@ -10,6 +11,7 @@ mod input;
 mod knob;
 mod nodes;
 mod queue;
+mod reserve;
 mod settings;
 mod share;
 mod solve;
@@ -20,6 +22,7 @@ use serde::{Deserialize, Serialize};
 
 use actions::{AllocateForm, MoveForm, PriorityForm, ResizeForm};
 use app::AppForm;
+use drain::DrainForm;
 pub use field::{Control, Field, Section, Sheet};
 pub use files::PASTED;
 use files::{ExportForm, ImportForm};
@@ -28,6 +31,7 @@ use input::Input;
 use knob::KnobForm;
 pub use nodes::NodeForm;
 pub use queue::QueueForm;
+use reserve::ReserveForm;
 use settings::SettingsForm;
 use share::ShareForm;
 pub use share::shareable_link;
@@ -57,7 +61,10 @@ pub enum FormKind {
     /// With the path, if that has been chosen.
     Knob(Option<String>),
     Node(NodeForm),
+    Drain(Vec<Text>),
     Queue(QueueForm),
+    /// In the queue of this path.
+    Reserve(Text),
     NewApp,
     /// These five are about the application of this name.
     EditApp(Text),
@@ -85,6 +92,8 @@ impl FormKind {
             Self::Knob(path) => Box::new(KnobForm(path)),
             Self::Node(form) => Box::new(form),
             Self::Queue(form) => Box::new(form),
+            Self::Drain(nodes) => Box::new(DrainForm(nodes)),
+            Self::Reserve(queue) => Box::new(ReserveForm(queue)),
             Self::NewApp => Box::new(AppForm::New),
             Self::EditApp(name) => {
                 let coming = || Some(page.world().coming_jobs().find(|job| job.name == name)?.plan);

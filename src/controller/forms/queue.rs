@@ -168,9 +168,12 @@ fn capacity_fields(world: &World, path: &str, is_leaf: bool) -> (Vec<Field>, Vec
             ),
             setting("minimum-user-limit-percent", "Each user’s least share (%)", "100"),
             setting("maximum-applications", "Most applications", "by guarantee"),
+            choice("reservable", "Takes reservations", &[("false", "No"), ("true", "Yes")])
+                .hint("Turn the reservation system on in Settings too."),
         ]);
     }
     limits.extend([
+        setting("maximum-application-lifetime", "Longest lifetime (s)", "no limit"),
         setting("max-parallel-apps", "Most running at once", "no limit"),
         setting("maximum-allocation-mb", "Largest container (MB)", "the cluster’s"),
         setting("accessible-node-labels", "Labels it may use", "its parent’s"),

@@ -3,7 +3,7 @@
 use super::input::{whole, write_pairs};
 use super::{Control, Field, Form, FormOutcome, Input, Section, Sheet};
 use crate::config::{
-    CAPACITY, MONITOR_SWITCH, Origin, PLACEMENT_HANDLER, PROCESSORS, SCHEDULER_CLASS, SchedulerSettings,
+    ASYNCHRONOUS, CAPACITY, MONITOR_SWITCH, MULTI_NODE, RESERVATION_SYSTEM, Origin, PLACEMENT_HANDLER, PROCESSORS, SCHEDULER_CLASS, SchedulerSettings,
 };
 use crate::scenario::Scalar;
 use crate::sim::World;
@@ -18,6 +18,9 @@ const CALCULATORS: &[(&str, &str)] = &[
 const HANDLERS: &[(&str, &str)] =
     &[("disabled", "Disabled"), ("scheduler", "The scheduler"), ("placement-processor", "The placement processor")];
 
+const RELEASES: &[(&str, &str)] =
+    &[("", "3.5, scheduling on heartbeats"), ("3.5", "3.5"), ("3.4", "3.4"), ("3.3", "3.3")];
+
 impl Form for SettingsForm {
     fn sheet(&self, input: &Input, world: &World) -> Sheet {
         let (scenario, scheduler) = (&world.plan.scenario, &world.plan.settings.scheduler);
@@ -26,6 +29,7 @@ impl Form for SettingsForm {
         let mut first = vec![
             Field::select("scheduler", "Scheduler", &scheduler.name().to_ascii_lowercase(), &schedulers)
                 .keyed(SCHEDULER_CLASS),
+            Field::select("hadoop", "Hadoop", &scenario.hadoop.map(String::from).unwrap_or_default(), RELEASES),
         ];
         if input.is_changed("scheduler") {
             first.push(Field::prose("The queues and their shares carry over; limits that only one scheduler has do not, and will be listed."));
@@ -51,6 +55,17 @@ impl Form for SettingsForm {
                 .hint("A processor of your own needs the Rust API, and cannot be replayed on Hadoop 3.5.0.")
                 .wide(),
         ];
+        let timing = match scheduler {
+            SchedulerSettings::Capacity(_) => vec![
+                Field::check(ASYNCHRONOUS, "Asynchronous scheduling", scheduler.is_asynchronous()).keyed(ASYNCHRONOUS),
+                Field::switch(world, MULTI_NODE, "Multi-node placement"),
+                Field::switch(world, RESERVATION_SYSTEM, "Reservation system").hint("For queues that are reservable."),
+            ],
+            SchedulerSettings::Fair(_) => {
+                vec![Field::switch(world, "yarn.scheduler.fair.continuous-scheduling-enabled", "Continuous scheduling")]
+            }
+            SchedulerSettings::Fifo => Vec::new(),
+        };
         let failures = vec![
             Field::switch(world, "yarn.resourcemanager.recovery.enabled", "Recover after a restart"),
             setting("yarn.nm.liveness-monitor.expiry-interval-ms", "Give up on a node after (ms)", "600000"),
@@ -73,18 +88,17 @@ impl Form for SettingsForm {
             .hint("Applied over everything else. An empty value unsets a key.")
             .wide(),
         ];
-        Sheet::new(
-            "Settings",
-            "Apply and run again",
-            vec![
+        let mut sections = vec![
                 Section::open("", first),
                 Section::folded("Container sizes", containers),
+                Section::folded("When and where to schedule", timing),
                 Section::folded("Masters and placement", masters),
                 Section::folded("Failures and recovery", failures),
                 Section::folded("Users and access", access),
                 Section::folded("Seed and other keys", others),
-            ],
-        )
+            ];
+        sections.retain(|section| !section.fields.is_empty());
+        Sheet::new("Settings", "Apply and run again", sections)
     }
 
     fn path_of(&self, field: &Field, _: &World) -> Option<String> {
@@ -100,6 +114,7 @@ impl Form for SettingsForm {
             scheduler.map_or(Vec::new(), |scheduler| strings(scenario.switch_scheduler(&scheduler.0, &world.queues())));
         overrides.extend(input.pairs("keys", '\n').into_iter().map(|(key, value)| (key, Scalar(value))));
         scenario.override_keys_from(overrides, &Origin::default());
+        scenario.hadoop = input.get("hadoop").parse().ok();
         // A file may give a larger one than can be typed.
         if input.is_changed("seed") {
             scenario.seed = input.required::<u32>("seed", whole).into();

@@ -5,6 +5,7 @@ mod figures;
 mod hadoop;
 mod knobs;
 mod learning;
+mod mechanisms;
 mod moments;
 mod operate;
 mod reruns;

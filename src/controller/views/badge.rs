@@ -65,7 +65,7 @@ impl From<NodeState> for Badge {
     fn from(state: NodeState) -> Self {
         let tone = match state {
             NodeState::Running => Tone::Good,
-            NodeState::Shutdown => Tone::Over,
+            NodeState::Shutdown | NodeState::Decommissioned => Tone::Over,
             NodeState::Lost | NodeState::Unhealthy => Tone::Bad,
             _ => Tone::Waiting,
         };

@@ -3,10 +3,11 @@
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::plans::{PlanChart, end_of_plans, plan_charts};
 use super::{Button, Colour, fraction, left_out, rough_memory};
 use crate::controller::Command;
 use crate::controller::page::Page;
-use crate::model::{AppId, Millis, Text};
+use crate::model::{AppId, Millis, Text, queue_path};
 use crate::playback::Selection;
 use crate::scenario::{TimeOfDay, is_within};
 use crate::sim::{AppRecord, ContainerSpan, Metrics, QueuePoint, QueueSeries};
@@ -20,6 +21,7 @@ const SHORTEST_STRETCH: Millis = 5000;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ChartsView {
     pub axis: TimeAxis,
+    pub plans: Vec<PlanChart>,
     pub queues: Vec<QueueChart>,
     pub apps: Vec<(Colour, AppLife)>,
     pub notes: Vec<String>,
@@ -88,7 +90,8 @@ impl Page {
 pub fn charts(page: &Page) -> ChartsView {
     let survey = &page.playback.survey;
     let (metrics, end) = (&survey.metrics, survey.metrics.now());
-    let (queues, mut apps, whole) = (busiest_queues(page, metrics), chosen_apps(page, metrics), page.time_axis(end));
+    let (queues, mut apps) = (busiest_queues(page, metrics), chosen_apps(page, metrics));
+    let whole = page.time_axis(end.max(end_of_plans(page.world())));
     let axis = page.zoom.map_or(whole, |(start, end)| TimeAxis { start, end, ..whole });
     if page.zoom.is_some() {
         apps.retain(|app| app.submitted <= axis.end && app.ended.is_none_or(|end| end >= axis.start));
@@ -112,6 +115,7 @@ pub fn charts(page: &Page) -> ChartsView {
     ChartsView {
         axis,
         zoom: if page.controls().is_none() { zoom_buttons(page, axis, whole) } else { Vec::new() },
+        plans: plan_charts(page.world()),
         queues: queues.iter().take(MAX_QUEUES).map(|queue| queue_chart(queue, end, None)).collect(),
         apps: lives.collect(),
         notes: notes.into_iter().flatten().collect(),
@@ -170,13 +174,22 @@ pub fn queue_chart(queue: &QueueSeries, end: Millis, other: Option<(&QueueSeries
     let top = maximums().filter(|&max| max <= top.saturating_mul(2)).fold(top, i64::max);
     let shows_maximum = maximums().any(|max| max > 0 && max <= top);
     QueueChart {
-        name: queue.path.trim_start_matches("root.").into(),
+        name: chart_name(&queue.path),
         range: format!("0–{}", rough_memory(top)),
         used: steps(queue, end, top, |point| point.used.memory),
         wanted: steps(queue, end, top, wanted),
         guarantee: steps(queue, end, top, |point| point.guaranteed.memory),
         maximum: shows_maximum.then(|| steps(queue, end, top, |point| point.max.memory)),
         other: other.map(|(other, end)| steps(other, end, top, |point| point.used.memory)),
+    }
+}
+
+/// A plan's leaves have long names that differ only at their ends.
+fn chart_name(path: &str) -> String {
+    match queue_path::name(path) {
+        name if name.contains('.') => "plan default".into(),
+        name if name.starts_with("reservation_") => format!("reservation {}", name.rsplit('_').next().unwrap_or(name).trim_start_matches('0')),
+        _ => path.trim_start_matches("root.").into(),
     }
 }
 

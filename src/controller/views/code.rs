@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::config::Release;
 use crate::controller::page::Page;
 use crate::playback::Logged;
 use crate::text::hadoop::LogLine;
@@ -10,6 +11,8 @@ use crate::text::hadoop::LogLine;
 pub struct CodeView {
     /// Its name, and what it is for. `None` while no line is on display.
     pub thread: Option<(String, String)>,
+    /// For a run of an older release, which release the frames are of.
+    pub caveat: Option<String>,
     /// Outermost first.
     pub frames: Vec<FrameRow>,
     /// Its class and its fields.
@@ -44,9 +47,13 @@ pub fn code(page: &Page) -> CodeView {
     let object = page.words().object(record).map(|object| {
         (object.class.into(), object.fields.into_iter().map(|(name, value)| (name.into(), value)).collect())
     });
+    let release = page.world().plan.settings.hadoop.release;
     let brief = |line: &LogLine| format!("{} {}: {}", line.level, line.logger.class, line.message);
     CodeView {
         thread: Some((record.thread.name().into(), record.thread.sentence().into())),
+        caveat: (release != Release::LATEST).then(|| {
+            format!("This run follows Hadoop {}. The methods and their links are those of {}.", release.version(), Release::LATEST.version())
+        }),
         frames: frames.collect(),
         object,
         command: page.words().hadoop().command(record),

@@ -48,6 +48,8 @@ pub struct ComparisonView {
     pub apps: Vec<(AppLife, Option<AppLife>)>,
     /// When the runs first decide differently, and what A and B do then.
     pub divergence: Option<(Millis, String, String)>,
+    /// The difference between their releases that makes them part.
+    pub release_difference: Option<String>,
     pub caption: String,
     pub rows: Vec<FigureRow>,
     pub rows_left_out: Option<String>,
@@ -153,6 +155,7 @@ fn comparison(page: &Page, report: &ComparisonReport) -> ComparisonView {
         queues: queues.collect(),
         apps: apps.collect(),
         divergence: alternative.divergence.as_ref().map(|it| (it.time, it.baseline.to_string(), it.other.to_string())),
+        release_difference: alternative.divergence.as_ref().and_then(|it| Some(format!("The cause is {}", it.release_difference?))),
         caption: format!("The figures: mean (lowest to highest) over {}", units::counted(report.seeds, "seed")),
         rows: rows.iter().take(MAX_ROWS).enumerate().map(figure).collect(),
         rows_left_out: left_out(rows.len(), MAX_ROWS, "row"),

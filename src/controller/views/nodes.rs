@@ -117,6 +117,7 @@ pub(super) fn node(page: &Page, machine: &NodeManager, victims: &[Victim]) -> No
 /// `None` for a node that is running.
 pub(super) fn state_of(world: &World, machine: &NodeManager) -> Option<Badge> {
     match world.rm.nodes.get(&machine.id).map(|node| node.state) {
+        Some(NodeState::Decommissioned) => Some(NodeState::Decommissioned.into()),
         _ if !machine.is_on => Some(NodeState::Shutdown.into()),
         Some(NodeState::Running) => machine.is_silent.then(|| Badge::new("SILENT", Tone::Bad)),
         Some(state) => Some(state.into()),

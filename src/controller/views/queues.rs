@@ -7,7 +7,7 @@ use super::{Badge, fraction, left_out, memory_of, rough_memory};
 use crate::config::SchedulerSettings;
 use crate::controller::page::Page;
 use crate::link::FigureControl;
-use crate::model::{Label, QueueState, Text};
+use crate::model::{queue_path, Label, QueueState, Text};
 use crate::playback::Selection;
 use crate::scenario::QueueEdit;
 use crate::scheduler::{QueueDetail, QueueView};
@@ -125,7 +125,7 @@ fn handle(page: &Page, queue: &QueueView, guarantees: &FxHashMap<Text, i64>, siz
     let is_capacity = matches!(plan.settings.scheduler, SchedulerSettings::Capacity(_));
     (is_capacity && page.offers(FigureControl::Guarantees) && page.partition() == Label::NONE).then_some(())?;
     QueueEdit::new(&plan.configuration, false, &queue.path).capacity_for(50)?;
-    let parent = guarantees.get(queue.path.rsplit_once('.')?.0).copied().filter(|&parent| parent > 0)?;
+    let parent = guarantees.get(queue_path::parent(&queue.path)?).copied().filter(|&parent| parent > 0)?;
     Some(GuaranteeHandle {
         percent: (100.0 * fraction(queue.guaranteed.memory(), parent)).round() as u8,
         span: fraction(parent, size),
@@ -153,8 +153,8 @@ fn row(page: &Page, queue: &QueueView, guarantees: &FxHashMap<Text, i64>) -> Que
     };
     QueueRow {
         path: queue.path.clone(),
-        name: queue.path.rsplit('.').next().unwrap_or_default().into(),
-        depth: queue.path.matches('.').count().saturating_sub(page.controls().is_some().into()),
+        name: queue_path::name(&queue.path).into(),
+        depth: queue_path::depth(&queue.path).saturating_sub(page.controls().is_some().into()),
         is_leaf: queue.is_leaf,
         is_selected: page.is_selected(&Selection::Queue(queue.path.clone())),
         state: (queue.state != QueueState::Running).then(|| queue.state.into()),

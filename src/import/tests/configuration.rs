@@ -2,7 +2,7 @@ use super::*;
 use crate::import::{check, check_refresh};
 
 fn warnings(texts: &[&str]) -> Vec<String> {
-    let warnings = check(&files(texts)).unwrap().settings.warnings;
+    let warnings = check(&files(texts), None).unwrap().settings.warnings;
     warnings.iter().map(|warning| warning.to_string().replace(crate::config::CAPACITY, "C.")).collect()
 }
 
@@ -154,7 +154,7 @@ fn too_many_pools_are_refused() {
 
 #[test]
 fn a_refresh_names_what_must_be_stopped_or_restarted() {
-    let refresh = |new: &[&str]| check_refresh(&files(&[&xml(TWO_QUEUES)]), &files(new)).unwrap();
+    let refresh = |new: &[&str]| check_refresh(&files(&[&xml(TWO_QUEUES)]), &files(new), None).unwrap();
     let reshaped = "C.root.queues=batch; C.root.batch.capacity=100; C.root.batch.queues=a; C.root.batch.a.capacity=100";
     let refused = refresh(&[&xml(reshaped)]);
     assert_eq!(refused.refusal.unwrap().to_string(), "root.web is RUNNING, and only a STOPPED queue can be removed");

@@ -4,6 +4,7 @@ mod losses;
 mod pasted;
 mod printouts;
 mod recordings;
+mod releases;
 mod repairs;
 mod sharing;
 

@@ -96,7 +96,8 @@ impl CapacityScheduler {
             return SearchResult::Stopped(LastRound::NobodyTakes);
         };
         let ContainerAllocation { app, node, size, .. } = proposal.placement;
-        kernel.note(|| Note::Proposed { app, node, size, is_reservation: proposal.kind == CommitKind::Reserve });
+        let (is_reservation, is_queued) = (proposal.kind == CommitKind::Reserve, self.committer.is_some());
+        kernel.note(|| Note::Proposed { app, node, size, is_reservation, is_queued });
         let is_applied = self.submit_resource_commit_request(proposal, cluster, kernel);
         if !is_applied {
             self.visit_satisfied_apps(cluster.apps[&app].queue, proposal.mode, cluster);

@@ -10,7 +10,7 @@ use super::queue_capacities::SchedulingMode;
 use super::queue_manager::ROOT;
 use super::regular_container_allocator::{RequestCheck, ResourceLimits};
 use crate::kernel::Kernel;
-use crate::model::{AppId, Label, Limit, Resource, SchedulerRequestKey, UserId};
+use crate::model::{AppId, Label, Limit, Resource, SchedulerRequestKey, Text, UserId};
 use crate::scheduler::{Cluster, Exclusivity, Finding, PendingAsk, QueueId, SchedulerApplication, SchedulerNode};
 
 /// The leaves that have been asked about. Working out a user's limit changes a queue, so that is done on a copy.
@@ -63,6 +63,14 @@ impl CapacityScheduler {
         };
         let running: usize = all.iter().filter(|(key, _)| counts(key)).map(|(_, count)| count).sum();
         ((running as i64) < limit.into()).then(|| Finding::Miscounted { queue: queue.clone(), user, counted, running })
+    }
+
+    /// The application's queue, if that is a plan's leaf which has had no resources yet. `set_entitlement` says why.
+    pub fn unsized_plan_leaf(&self, app: &SchedulerApplication) -> Option<Text> {
+        let leaf = &self.queues[app.queue];
+        let plan = &self.queues[leaf.parent?];
+        let [own, plans] = [leaf, plan].map(|queue| queue.partitions[Label::NONE].max);
+        (plan.settings.creation.is_reservable && own.is_zero() && !plans.is_zero()).then(|| leaf.settings.path.clone())
     }
 
     pub fn admission_findings(

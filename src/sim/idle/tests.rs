@@ -180,6 +180,30 @@ fn skipping_changes_nothing_with_prompt_heartbeats_early_reduces_and_memory_kill
 }
 
 #[test]
+fn skipping_changes_nothing_with_threads_draining_lifetimes_and_plans() {
+    let is_wanted = |text: &String| {
+        ["asynchronously", "continuous", "multi-node", "decommission", "reservable"].iter().any(|word| text.contains(word))
+    };
+    let drawn = (0..).map(|seed| crate::sim::properties::random_faults::draw(seed).to_toml());
+    for text in drawn.filter(is_wanted).take(30) {
+        compare("drawn.toml", &text, [13_000, 27_001, 61_000, 5 * MINUTE]);
+    }
+}
+
+#[test]
+fn passes_that_can_change_nothing_are_not_made() {
+    let steps = |length: &str| {
+        let stages = format!("[{{ count = 20, duration = '{length}' }}]");
+        let text = format!("version = 1\nhadoop = '3.5'\nnodes = [{{ count = 2 }}]\napps = [{{ stages = {stages} }}]");
+        let mut run = Run::new(world("passes.toml", &text), true);
+        assert_eq!(run.until(600 * MINUTE), Stop::Ended);
+        run.steps
+    };
+    let (short, long) = (steps("2m"), steps("4h"));
+    assert!(long < short * 2 && short < 5000, "{short} and {long} steps");
+}
+
+#[test]
 fn sleeping_nodes_change_no_history_of_waits() {
     for (name, text) in examples_and_incidents() {
         let [sleeping, awake] = [0, Millis::MAX].map(|begins| {

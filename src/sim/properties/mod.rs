@@ -3,7 +3,8 @@
 mod checker_tests;
 mod excuses;
 mod invariants;
-mod random_faults;
+pub(super) mod random_faults;
+mod random_mechanisms;
 mod regressions;
 mod stalls;
 
@@ -161,7 +162,7 @@ fn the_samples_have_every_kind_of_action() {
     let drawn: Vec<&str> = actions.map(|action| (&action.kind).into()).collect();
     let refusal = Scenario::parse("kinds.toml", "version = 1\nactions = [{ unknown = {} }]").unwrap_err().to_string();
     let kinds: Vec<_> = refusal.split('`').skip(3).step_by(2).collect();
-    assert!(kinds.len() >= 22, "{refusal}");
+    assert!(kinds.len() >= 26, "{refusal}");
     for kind in kinds.iter() {
         assert!(drawn.contains(kind), "no sample has `{kind}`");
     }

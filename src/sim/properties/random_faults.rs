@@ -159,5 +159,6 @@ pub fn draw(seed: u64) -> Scenario {
     let added = parse(&format!("version = 1\n[config.set]\n{keys}{}", actions(dice, &facts)));
     scenario.override_keys(added.config.set);
     scenario.actions = added.actions;
+    super::random_mechanisms::add(&mut scenario, seed);
     scenario
 }

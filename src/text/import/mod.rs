@@ -5,11 +5,12 @@ mod jobs;
 mod recording;
 mod repair;
 
+use std::cmp::Ordering;
 use std::fmt;
 
 use super::strings;
 use crate::config::{HostGroupNote, NODE_RESOURCE, STATIC_GROUPS};
-use crate::import::{Diagnosis, ExportNote, ImportProblem, Notation, Note, QueueMention, Redirection, RefreshRefusal};
+use crate::import::{Diagnosis, ExportNote, ImportProblem, Notation, Note, QueueMention, Redirection, RefreshRefusal, ReleaseSign};
 use crate::model::units;
 use crate::scenario::Memory;
 
@@ -27,7 +28,7 @@ impl fmt::Display for ImportProblem {
             Self::Unrelated => {
                 write!(
                     f,
-                    "this is unrelated to YARN, or of a kind that cannot be imported. Those are: a scenario, YARN's configuration, a spark-submit line, Spark's or MapReduce's settings, what a `yarn` command printed, an application's diagnostics, a log or a reply of the ResourceManager's, or an SLS, SYNTH, Rumen or DynoYARN trace"
+                    "this is unrelated to YARN, or of a kind that cannot be imported. Those are: a scenario, YARN's configuration, an exclude file, a spark-submit line, Spark's or MapReduce's settings, what a `yarn` command printed, an application's diagnostics, a log or a reply of the ResourceManager's, or an SLS, SYNTH, Rumen or DynoYARN trace"
                 )
             }
             Self::SecondScenario => write!(f, "this is a second scenario; import one at a time"),
@@ -56,6 +57,7 @@ impl fmt::Display for ImportProblem {
                 f,
                 "Spark says here that it has no executor, but not why; paste the spark-submit line, with your queues' file and `/ws/v1/cluster/nodes`"
             ),
+            Self::BadTimeout(text) => write!(f, "the timeout `{text}` is not a whole number of seconds"),
             Self::OpenQuote => write!(f, "a quotation mark in this command is not closed"),
             Self::OptionWithoutValue(option) => write!(f, "`{option}` has no value"),
             Self::UnknownOption(option) => write!(f, "spark-submit has no option `{option}`"),
@@ -93,6 +95,29 @@ impl fmt::Display for Note {
                 f,
                 "A NodeManager has killed a container for the memory that it used. This scenario has that use, which was still growing, so the job may need more than a fix offers."
             ),
+            Self::Release(ReleaseSign { file, words, line, release }) => {
+                let modelled = format!("the scenario models Hadoop {}", release.version());
+                match line.cmp(&release.line()) {
+                    Ordering::Equal => write!(f, "{file} says {words}, so {modelled}."),
+                    Ordering::Less => write!(
+                        f,
+                        "{file} says {words}, which is older than any release that is modelled. So {modelled}, the oldest, and your cluster may answer otherwise."
+                    ),
+                    Ordering::Greater => write!(
+                        f,
+                        "{file} says {words}, which is newer than any release that is modelled. So {modelled}, the latest, and your cluster may answer otherwise."
+                    ),
+                }
+            }
+            Self::Drained { file, count, at } => write!(
+                f,
+                "{file} is read as an exclude file, so an action drains {} at {}. Change its `at` to ask about another time.",
+                units::counted(*count, "node"),
+                units::duration(*at)
+            ),
+            Self::UnknownExcludedHosts { file, hosts } => {
+                write!(f, "{file} excludes hosts that are not among the nodes: {}.", units::some_of(hosts, NAMED))
+            }
             Self::Job(note) => write!(f, "{note}"),
             Self::Unpacked { name, notation, unused } => {
                 let notation = match notation {
@@ -305,6 +330,13 @@ impl fmt::Display for ExportNote {
             Self::RefreshesLeftOut(times) => {
                 let times = units::some_of(times.iter().copied().map(units::duration), 8);
                 write!(f, "The files do not have what the scenario's refresh at {times} sets.")
+            }
+            Self::StillSet { keys, file } => {
+                let keys = units::some_of(keys, 8);
+                write!(
+                    f,
+                    "Hadoop 3.3 refuses a request that unsets a key of the whole scheduler, so {file} leaves {keys} as it is. Set the default value instead."
+                )
             }
             Self::StopFirst { queues, file } => {
                 let queues = units::some_of(queues, 8);

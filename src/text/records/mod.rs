@@ -103,7 +103,7 @@ impl Words<'_> {
             Fact::AllocateStep(attempt, step) => self.allocate_step(attempt, step),
             Fact::PlacementDispatcher(app, step) => self.dispatcher_step(app, step),
             Fact::Transfer(app, ref step) => format!("Moving {}: {}.", self.app(app), self.transfer_step(step)),
-            Fact::Proposed { app, node, size, is_reservation } => format!(
+            Fact::Proposed { app, node, size, is_reservation, .. } => format!(
                 "The search proposes to {} {} on {} for {}. The commit will check the limits again.",
                 if is_reservation { "reserve" } else { "assign" },
                 self.amount(size),

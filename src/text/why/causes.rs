@@ -129,6 +129,9 @@ impl<'a> CauseWriter<'a> {
                     show(self.cause.need)
                 )
             }
+            Detail::StaleEntitlement(ref queue) => format!(
+                "The plan follower has given {queue} its part of the plan, but only as a fraction. This is a fault of Hadoop’s: the queue’s maximum stays 0 MB until a node joins, leaves or is resized, so {subject} does not fit."
+            ),
             Detail::Limit(ref limit) => self.limit(limit),
             Detail::NotRechecked { for_am_limit } => format!(
                 "The limit on {} held {name} back when the scheduler last looked. It would pass now, but the scheduler looks again only when an application ends or the queues are refreshed.",
@@ -183,7 +186,12 @@ impl<'a> CauseWriter<'a> {
                 words.app(other),
                 words.place(node)
             ),
-            Detail::Due { node, node_heartbeat } => format!(
+            Detail::Due { node, pass_interval: Some(interval), .. } => format!(
+                "No limit holds {name} back. The scheduling thread looks at the nodes every {}, and {} has room for the next container.",
+                units::duration(interval),
+                words.place(node)
+            ),
+            Detail::Due { node, node_heartbeat, .. } => format!(
                 "No limit holds {name} back. Containers are placed as nodes heartbeat, every {}, and {} has room for the next.",
                 units::duration(node_heartbeat),
                 words.place(node)
@@ -293,6 +301,7 @@ impl<'a> CauseWriter<'a> {
             );
         }
         let opening = match self.cause.is_am {
+            _ if why.kind == crate::model::RefusalKind::Lifetime => format!("{} was killed: {why}.", self.cause.job),
             _ if why.kind == crate::model::RefusalKind::ExecutorTooLarge => {
                 format!("spark-submit refused {}: {why}.", self.cause.job)
             }

@@ -45,6 +45,14 @@ impl Words<'_> {
             }
             Proposal::IgnoreVcores => "Place by memory alone, and overcommit the cores".into(),
             Proposal::IgnoreLocality => "Stop waiting for nearer nodes".into(),
+            Proposal::SortNodes => "Try all nodes, the least used first".into(),
+            Proposal::KeepNodes(count) => format!("Do not decommission {} at that time", units::counted(*count, "node")),
+            Proposal::UpdateNode { node, size, at } => format!(
+                "At {}, have the queues’ resources worked out again: `yarn rmadmin -updateNodeResource {node}:PORT {} {}`",
+                rough(*at),
+                size.memory(),
+                size.vcores()
+            ),
             Proposal::EnablePreemption => "Turn preemption on".into(),
             Proposal::EnablePreemptionFor(queue) => format!("Turn preemption on for {queue}"),
             Proposal::PreemptBetweenUsers(queue) => format!("Preempt between the users of {queue}"),
@@ -63,6 +71,8 @@ impl Words<'_> {
             }
             Proposal::AllowPriority { user, queue } => format!("Let {user} use that priority in {queue}"),
             Proposal::AllowSubmission { user, queue } => format!("Let {user} submit to {queue}"),
+            Proposal::LiftLifetime(queue) => format!("Let applications in {queue} run as long as they take"),
+            Proposal::AskForNoLifetime { app } => format!("Submit {app} without a lifetime"),
             Proposal::StartQueue(queue) => format!("Start {queue}"),
             Proposal::PlaceUnknownIn(queue) => format!("Place what names no known queue in {queue}"),
             Proposal::MapUser { user, queue } => format!("Map {user}’s applications to {queue}"),

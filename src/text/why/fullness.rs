@@ -90,6 +90,7 @@ fn absences(absent: AbsentNodes) -> String {
     let kinds = [
         (absent.unhealthy, ["is", "are"], "unhealthy"),
         (absent.silent, ["has", "have"], "fallen silent"),
+        (absent.excluded, ["is", "are"], "draining or decommissioned"),
         (absent.gone, ["has", "have"], "been removed or shut down"),
         (absent.joining, ["has", "have"], "yet to join"),
     ];

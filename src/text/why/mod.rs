@@ -73,6 +73,7 @@ impl Reason {
             Self::NextHeartbeat => "Next heartbeat",
             Self::Starting => "Starting",
             Self::Decommissioning => "Nodes are draining",
+            Self::Lifetime => "Killed at the end of its lifetime",
             Self::NodeOrder => "Only the first node is tried",
         }
     }

@@ -112,6 +112,7 @@ impl Words<'_> {
                     Absence::Unhealthy => "reports itself unhealthy",
                     Absence::Unregistered => "has not registered yet",
                     Absence::Rejoining => "has yet to join again",
+                    Absence::Excluded => "is named in the exclude file",
                     Absence::Gone => "has been removed or shut down",
                 };
                 format!("{} {why}, so the scheduler does not count it.", self.place(node))

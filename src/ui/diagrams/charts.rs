@@ -2,16 +2,19 @@
 
 use yew::prelude::*;
 
-use super::Canvas;
 use super::plot::{Plot, Rows};
-use crate::controller::views::{AppLife, ChartsView, QueueChart, Steps};
+use super::{Canvas, px};
+use crate::controller::views::{AppLife, ChartsView, PlanChart, PlanLayer, QueueChart, Steps};
 use crate::ui::views::widgets::{buttons, colour_style, legend};
 
 const LANE: f32 = 4.0;
 
 pub fn charts(canvas: Canvas, view: &ChartsView) -> Html {
-    let plot = Plot::new(canvas, view.queues.len(), view.axis);
+    let plot = Plot::new(canvas, view.plans.len() + view.queues.len(), view.axis);
     let mut rows = Rows::default();
+    for plan in &view.plans {
+        rows.add(plot.height + 10.0, None, plan_row(plot, plan));
+    }
     for queue in &view.queues {
         rows.add(plot.height + 10.0, None, queue_row(plot, queue));
     }
@@ -29,12 +32,34 @@ pub fn charts(canvas: Canvas, view: &ChartsView) -> Html {
     }
 }
 
+fn area(plot: Plot, steps: &Steps) -> String {
+    format!("{}V{}z", plot.steps(steps), plot.height)
+}
+
+/// Each layer is painted over the one above it.
+fn plan_row(plot: Plot, plan: &PlanChart) -> Html {
+    let label = |layer: &PlanLayer| {
+        let (x, y) = (plot.x(layer.label_at.0) + 4.0, plot.height * (1.0 - layer.label_at.1) + 4.0);
+        html!(<text class="layer-name" x={px(x)} y={px(y)}>{ &layer.name }</text>)
+    };
+    html! {
+        <>
+            { plot.label("name", 16.0, &plan.name) }{ plot.label("note", 30.0, &plan.range) }
+            <path class="wanted" d={area(plot, &plan.load)} />
+            for layer in plan.layers.iter().rev() {
+                <path class="running" style={colour_style(layer.colour)} d={area(plot, &layer.top)} />
+            }
+            <path class="guarantee" d={format!("M{} 0H{}", plot.left, plot.x(plot.axis.end))} />
+            { for plan.layers.iter().map(label) }
+        </>
+    }
+}
+
 pub fn queue_row(plot: Plot, queue: &QueueChart) -> Html {
-    let area = |steps: &Steps| format!("{}V{}z", plot.steps(steps), plot.height);
     html! {
         <>
             { plot.label("name", 16.0, &queue.name) }{ plot.label("note", 30.0, &queue.range) }
-            <path class="wanted" d={area(&queue.wanted)} /><path class="used" d={area(&queue.used)} />
+            <path class="wanted" d={area(plot, &queue.wanted)} /><path class="used" d={area(plot, &queue.used)} />
             if let Some(maximum) = &queue.maximum { <path class="maximum" d={plot.steps(maximum)} /> }
             <path class="guarantee" d={plot.steps(&queue.guarantee)} />
             if let Some(other) = &queue.other { <path class="other" d={plot.steps(other)} /> }

@@ -21,6 +21,7 @@ pub fn code(canvas: Canvas, view: &CodeView) -> Html {
             <div class="debugger">
                 <div>
                     if let Some((_, purpose)) = &view.thread { <p class="muted">{ purpose }</p> }
+                    if let Some(caveat) = &view.caveat { <p class="muted">{ caveat }</p> }
                     <ol class="stack" aria-label="Stack, outermost first">
                         for (depth, shown) in view.frames.iter().enumerate() { { frame(canvas, depth, depth == innermost, shown) } }
                     </ol>

@@ -64,6 +64,7 @@ fn comparison(canvas: Canvas, view: &ComparisonView) -> Html {
                     <button type="button" class="link" onclick={send.on(Command::Seek(Moment::end_of(*time)))}>{ units::clock(*time) }</button>
                     { ". " }<strong>{ "A: " }</strong>{ a }<strong>{ " B: " }</strong>{ b }
                 </p>
+                if let Some(cause) = &view.release_difference { <p class="callout">{ message(cause) }</p> }
             } else {
                 <p>{ "Both make the same decisions throughout." }</p>
             }

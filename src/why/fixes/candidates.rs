@@ -160,10 +160,13 @@ impl<'a> FixCandidates<'a> {
             Obstacle::Refused(why) => {
                 why.kind == RefusalKind::NoPlacement || !self.fits_some_node(self.largest_request())
             }
-            _ => matches!(blocked.reason, NoNodes | ClusterFull | NoNodeFits | NodeReserved | Constraint | Blacklisted),
+            _ => matches!(blocked.reason, NoNodes | ClusterFull | NoNodeFits | NodeReserved | Constraint | Blacklisted | Decommissioning),
         };
         // Every share is a part of the cluster, so a broken node can be behind any wait.
         self.recover_nodes();
+        if !self.world.rm.excluded.is_empty() {
+            self.add([Step { proposal: Proposal::KeepNodes(self.world.rm.excluded.len()), change: ScenarioChange::KeepNodes }]);
+        }
         if lacks_nodes {
             self.add_nodes(blocked);
         }
@@ -171,6 +174,11 @@ impl<'a> FixCandidates<'a> {
             Obstacle::Nodes { limit: Some(Limit::StrictLocality), .. } => {
                 let relax = AppChange::Relax(self.job.progress.stage);
                 self.add(self.change_app(Proposal::RelaxLocality { app: self.job.plan.spec.name.clone() }, relax));
+            }
+            Obstacle::StaleEntitlement(_) => self.update_a_node(),
+            Obstacle::Refused(Refusal { kind: RefusalKind::Lifetime, .. }) if self.job.plan.spec.lifetime.is_some() => {
+                let app = self.job.plan.spec.name.clone();
+                self.add(self.change_app(Proposal::AskForNoLifetime { app }, AppChange::NoLifetime));
             }
             Obstacle::Executors(max) => {
                 let tasks = self.world.am_of(self.job).map_or(1, |am| am.waiting_tasks());
@@ -340,6 +348,16 @@ impl<'a> FixCandidates<'a> {
             any_silent: broken.iter().any(|node| node.is_silent),
         };
         self.add([Step { proposal, change: ScenarioChange::RecoverNodes(names) }]);
+    }
+
+    /// When the job arrives, or else now.
+    fn update_a_node(&mut self) {
+        let Some(node) = self.world.rm.scheduler.cluster.nodes.values().find(|it| !it.is_decommissioning) else { return };
+        let (name, size) = (self.world.rm.kernel.names.place(node.id), node.size);
+        self.add([self.job.due, self.world.now].map(|at| Step {
+            proposal: Proposal::UpdateNode { node: name.clone(), size, at },
+            change: ScenarioChange::UpdateNode { node: name.to_string(), at, memory: size.memory(), vcores: size.vcores() as u32 },
+        }));
     }
 
     /// The rack and the size of the largest node that the request could use, counted or not; failing that, of any.

@@ -12,6 +12,14 @@ pub enum ScenarioChange {
     AddNodes(NodeSpec),
     /// The nodes with these names never turn unhealthy or silent.
     RecoverNodes(Vec<String>),
+    /// No node is decommissioned.
+    KeepNodes,
+    UpdateNode {
+        node: String,
+        at: Millis,
+        memory: i64,
+        vcores: u32,
+    },
     Move {
         app: String,
         at: Millis,
@@ -29,11 +37,13 @@ pub enum Target<'a> {
     Key(&'a str),
     Nodes,
     Health,
+    Administration,
     Queue,
     Size(Part),
     Locality,
     Executors,
     SlowStart,
+    Lifetime,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -54,6 +64,7 @@ pub enum AppChange {
         memory: i64,
     },
     StartReducesLast,
+    NoLifetime,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -83,6 +94,7 @@ impl ScenarioChange {
             Self::Set(keys) => keys.keys().map(|key| Target::Key(key)).collect(),
             Self::AddNodes(_) => vec![Target::Nodes],
             Self::RecoverNodes(_) => vec![Target::Health],
+            Self::KeepNodes | Self::UpdateNode { .. } => vec![Target::Administration],
             Self::Move { .. } | Self::App(_, AppChange::Queue(_)) => vec![Target::Queue],
             Self::App(_, AppChange::Resize { part, .. }) => vec![Target::Size(*part)],
             Self::App(_, AppChange::Relax(_)) => vec![Target::Locality],
@@ -91,6 +103,7 @@ impl ScenarioChange {
                 vec![Target::Size(if *is_am { Part::Am } else { Part::Executors })]
             }
             Self::App(_, AppChange::StartReducesLast) => vec![Target::SlowStart],
+            Self::App(_, AppChange::NoLifetime) => vec![Target::Lifetime],
             Self::Several(changes) => changes.iter().flat_map(Self::targets).collect(),
         }
     }
@@ -112,6 +125,11 @@ impl ScenarioChange {
             Self::RecoverNodes(nodes) => scenario.actions.retain(|action| {
                 !matches!(&action.kind, ActionKind::Unhealthy { node } | ActionKind::Silence { node } if nodes.contains(node))
             }),
+            Self::KeepNodes => scenario.actions.retain_mut(|action| action.kind.nodes_mut().is_none()),
+            Self::UpdateNode { node, at, memory, vcores } => {
+                let kind = ActionKind::ResizeNode { node, memory: Memory(memory), vcores };
+                scenario.actions.push(Action { at: Span(at), after_calls: 0, kind });
+            }
             Self::Several(changes) => changes.iter().for_each(|change| change.apply(scenario)),
             Self::Move { app, at, queue } => {
                 let kind = ActionKind::Move { app, queue, user: None, fault: false, hadoop_2_6: false };
@@ -151,6 +169,7 @@ impl AppChange {
             Self::Overhead { is_am: true, memory } => spec.am.overhead = Some(Memory(memory)),
             Self::Overhead { memory, .. } => spec.executors.get_or_insert_default().overhead = Some(Memory(memory)),
             Self::StartReducesLast => spec.slow_start = Some(1.0),
+            Self::NoLifetime => spec.lifetime = None,
             Self::Relax(index) => {
                 if let Some(stage) = spec.stages.get_mut(index) {
                     stage.strict = false;

@@ -4,14 +4,17 @@ use super::Direction::{Raise, Set};
 use super::Proposal;
 use super::candidates::{FixCandidates, doubling};
 use crate::config::{LABELS_ENABLED, PLACEMENT_HANDLER};
+use crate::model::queue_path::upwards;
 use crate::model::{Label, Limit, RefusalKind, Resource};
 use crate::why::diagnosis::BlockedRequest;
 use crate::why::settings::{
-    AM_PERCENT, AMS_BORROW, MAX_MEMORY, MAX_VCORES, USER_FACTOR, USER_PERCENT, global, upwards,
+    AM_PERCENT, AMS_BORROW, LOCALITY_WAITS, NODE_SORTING, MAX_MEMORY, MAX_VCORES, USER_FACTOR, USER_PERCENT, global,
 };
 
 /// A percentage that is just enough may come out a megabyte short.
 const ROUNDING: f32 = 0.001;
+
+const BY_USAGE: &str = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.ResourceUsageMultiNodeLookupPolicy";
 
 /// Fractions from `needed` up to 1, in steps of 0.05.
 fn fractions(needed: f32) -> impl Iterator<Item = f64> {
@@ -116,6 +119,11 @@ impl FixCandidates<'_> {
                     false => (["node-locality-delay", "rack-locality-additional-delay"].map(global), "0"),
                 };
                 self.set(Proposal::IgnoreLocality, keys.map(|key| (key, value.into())));
+            }
+            Limit::LocalityWait { .. } => self.set(Proposal::IgnoreLocality, LOCALITY_WAITS.map(|key| (key.into(), "0".into()))),
+            Limit::NotFirstNode => {
+                let keys = [("", "resource-based"), (".names", "resource-based"), (".resource-based.class", BY_USAGE)];
+                self.set(Proposal::SortNodes, keys.map(|(part, value)| (format!("{NODE_SORTING}{part}"), value.into())));
             }
             Limit::AlreadyReserved { .. } => {
                 self.vary(Set, &global("reservations-continue-look-all-nodes"), "", [true])
@@ -235,6 +243,10 @@ impl FixCandidates<'_> {
             RefusalKind::OverMemoryLimit { over, .. } if over.is_virtual => {
                 self.vary(Raise, crate::config::VMEM_RATIO, "", [over.used / over.container.max(1) + 1]);
                 self.vary(Set, crate::config::VMEM_CHECK, "", [false]);
+            }
+            RefusalKind::Lifetime => {
+                let keys = self.keys.lifetimes(queue).into_iter().map(|setting| (setting.key, "-1".into()));
+                self.set(Proposal::LiftLifetime(queue.into()), keys);
             }
             RefusalKind::LabelsOff => self.set(Proposal::EnableLabels, [(LABELS_ENABLED.into(), "true".into())]),
             RefusalKind::LabelClosed(ref label) => self.open_label(label),

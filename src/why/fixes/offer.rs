@@ -40,8 +40,8 @@ impl Fix {
     fn effort(&self) -> u8 {
         let effort = |target: &Target| match target {
             Target::Health => 0,
-            Target::Key(_) => 1,
-            Target::Queue | Target::Size(_) | Target::Locality | Target::Executors | Target::SlowStart => 2,
+            Target::Key(_) | Target::Administration => 1,
+            Target::Queue | Target::Size(_) | Target::Locality | Target::Executors | Target::SlowStart | Target::Lifetime => 2,
             Target::Nodes => 3,
         };
         self.change.targets().iter().map(effort).max().unwrap_or(0)

@@ -1,6 +1,6 @@
 //! What a step of a fix asks an operator to do.
 
-use crate::model::{Resource, Text};
+use crate::model::{Millis, Resource, Text};
 use crate::why::JobPart;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -16,6 +16,7 @@ pub enum Proposal {
     // Several keys, to one end.
     IgnoreVcores,
     IgnoreLocality,
+    SortNodes,
     EnablePreemption,
     EnablePreemptionFor(Text),
     PreemptBetweenUsers(Text),
@@ -49,6 +50,7 @@ pub enum Proposal {
         queue: Text,
     },
     StartQueue(Text),
+    LiftLifetime(Text),
     PlaceUnknownIn(Text),
     MapUser {
         user: String,
@@ -87,6 +89,9 @@ pub enum Proposal {
         memory: i64,
         spark: Option<crate::scenario::DeployMode>,
     },
+    AskForNoLifetime {
+        app: String,
+    },
     StartReducesLast {
         app: String,
     },
@@ -96,6 +101,13 @@ pub enum Proposal {
         names: Vec<String>,
         any_unhealthy: bool,
         any_silent: bool,
+    },
+    KeepNodes(usize),
+    /// Any change to the cluster will do, so the node gets the size that it has.
+    UpdateNode {
+        node: Text,
+        size: Resource,
+        at: Millis,
     },
     AddNodes {
         count: i64,

@@ -4,11 +4,12 @@ use super::Direction::{Lower, Raise, Set};
 use super::Proposal;
 use super::candidates::FixCandidates;
 use crate::config::{MONITOR_SWITCH, SchedulerSettings};
+use crate::model::queue_path::upwards;
 use crate::model::{Resource, ResourceCalculator};
 use crate::scheduler::QueueDetail;
 use crate::why::diagnosis::BlockedRequest;
 use crate::why::settings::{
-    AM_PERCENT, CALCULATOR, FAIR_PREEMPTION, INCREMENT, MIN_MEMORY, USER_FACTOR, USER_PERCENT, global, upwards,
+    AM_PERCENT, CALCULATOR, FAIR_PREEMPTION, INCREMENT, MIN_MEMORY, USER_FACTOR, USER_PERCENT, global,
 };
 
 /// The default of both the smallest container and Fair's increment, in megabytes.

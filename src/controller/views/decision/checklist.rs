@@ -1,4 +1,4 @@
-//! The decisions that are a list: an admission, a move, and a round of preemption.
+//! The decisions that are a list: an admission, a move, a commit of proposals, and a round of preemption.
 
 use super::{DecisionRow, DecisionView, RowKind};
 use crate::controller::page::Page;
@@ -18,6 +18,11 @@ pub(super) fn checklist(page: &Page, kind: DecisionKind, lines: &[&Logged]) -> D
         DecisionKind::Move => format!("May {app} move?"),
         _ => "Preemption: who has too much, and which containers go?".into(),
     };
+    DecisionView { title, rows: rows(page, lines), ..DecisionView::default() }
+}
+
+pub(super) fn commit(page: &Page, lines: &[&Logged]) -> DecisionView {
+    let title = "The committer: which proposals still hold?".into();
     DecisionView { title, rows: rows(page, lines), ..DecisionView::default() }
 }
 
@@ -60,10 +65,16 @@ fn row(page: &Page, fact: &Fact) -> DecisionRow {
             return DecisionRow::new(RowKind::Passed, check.label(), words.check_figures(check));
         }
         Fact::Blocked { limit, .. } => return DecisionRow::new(RowKind::Failed, limit.limit.label(), words.fact(fact)),
+        &Fact::Committing { app, node, size, is_reservation, .. } => {
+            let (verb, size) = (if is_reservation { "reserve" } else { "assign" }, words.amount(size));
+            let text = format!("{verb} {size} on {} for {}", words.place(node), words.app(app));
+            return DecisionRow::new(RowKind::Heading, "Proposal", text);
+        }
         Fact::Move(_, MoveStep::RolledBack { .. }) => RowKind::Failed,
         Fact::Admitted { .. }
         | Fact::Activated { .. }
         | Fact::Allocated { .. }
+        | Fact::Reserved { .. }
         | Fact::Move(_, MoveStep::Moved { .. })
         | Fact::Preemption(PreemptionStep::Chosen(_) | PreemptionStep::Killed(_)) => RowKind::Outcome,
         _ => RowKind::Remark,

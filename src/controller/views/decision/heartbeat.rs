@@ -1,10 +1,11 @@
-//! A heartbeat's search as a tree: who was offered the node in which order, each check, and where the search stopped.
+//! The search of a heartbeat or a pass as a tree: who was offered the node in which order, each check, and where the search stopped.
 
 use super::{DecisionRow, DecisionView, RowKind};
 use crate::controller::page::Page;
 use crate::controller::views::Colour;
 use crate::model::{AppId, Candidate, Check, Limit, Order, Schedulable, SchedulingStep, Standing, Text, units};
 use crate::playback::Logged;
+use crate::rm::Call;
 use crate::trace::Fact;
 
 /// How many of a heartbeat's other containers are listed on each side of the one that is drawn.
@@ -58,11 +59,19 @@ pub(super) fn heartbeat(page: &Page, lines: &[&Logged], anchor: &Logged) -> Deci
         rows.push(DecisionRow::new(RowKind::Remark, "", "The figures above are from just before this container."));
     }
     let node = anchor.record.node.map_or("A node", |node| page.words().place(node));
+    let is_pass = |logged: &Logged| matches!(logged.record.fact, Fact::Call(Call::Schedule { .. }));
+    let occasion = match page.playback.lines_of_call(anchor).any(is_pass) {
+        true => format!("A pass comes to {node}"),
+        false => format!("{node}’s heartbeat"),
+    };
     let title = match rounds[drawn][0].record.fact {
         Fact::Scheduling { step: SchedulingStep::Offered { free, .. }, .. } => {
-            format!("{node}’s heartbeat: who gets its free {}?", page.words().amount(free))
+            format!("{occasion}: who gets its free {}?", page.words().amount(free))
         }
-        _ => format!("{node}’s heartbeat"),
+        Fact::Scheduling { step: SchedulingStep::OfferedPartition { nodes, .. }, .. } => {
+            format!("{occasion}: who gets room on any of {}?", units::counted(nodes, "node"))
+        }
+        _ => occasion,
     };
     DecisionView { title, rows, ..DecisionView::default() }
 }
@@ -86,6 +95,9 @@ fn outcome(page: &Page, logged: &Logged) -> Option<String> {
             Some(format!("gets {} on {}, as container {container}", words.amount(size), words.place(node)))
         }
         Fact::Reserved { node, size, .. } => Some(format!("reserves {} for {}", words.place(node), words.amount(size))),
+        Fact::Proposed { node, size, .. } => {
+            Some(format!("is proposed for {} on {}, which the committer has yet to accept", words.amount(size), words.place(node)))
+        }
         _ => None,
     }
 }

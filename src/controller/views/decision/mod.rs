@@ -80,7 +80,9 @@ pub fn decision(page: &Page) -> DecisionView {
         call.iter().copied().filter(|logged| logged.record.decision_kind() == Some(kind)).collect()
     };
     let is_placement = !of_kind(DecisionKind::Placement).is_empty();
+    let is_commit = call.iter().any(|logged| matches!(logged.record.fact, Fact::Committing { .. }));
     let view = match anchor.record.decision_kind() {
+        Some(DecisionKind::Heartbeat) if is_commit => checklist::commit(page, &of_kind(DecisionKind::Heartbeat)),
         _ if is_placement => board::placement(page, anchor),
         Some(DecisionKind::Heartbeat) => heartbeat::heartbeat(page, &of_kind(DecisionKind::Heartbeat), anchor),
         kind => {

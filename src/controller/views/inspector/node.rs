@@ -1,6 +1,6 @@
 //! A node.
 
-use super::blocks::{Block, act, cell, container_link, countdown, facts, joined, open, table, title};
+use super::blocks::{Block, act, cell, container_link, countdown, facts, joined, open, paragraph, table, title};
 use super::why::remarks;
 use crate::controller::forms::{FormKind, NodeForm};
 use crate::controller::page::Page;
@@ -22,7 +22,12 @@ pub fn node(page: &Page, name: &str) -> Option<Vec<Block>> {
     });
     let mut blocks = vec![title("Node", name, world.rm.nodes.get(&id).map(|node| node.state.into()))];
     blocks.extend(remarks(page, why::of_node(world, id)));
-    blocks.push(actions(world.plan.all_nodes().find(|node| *node.name == *name)?, machine));
+    let drain = world.rm.decommissioning_watcher.get(id).filter(|_| booked.is_some_and(|it| it.is_decommissioning));
+    blocks.extend(drain.and_then(|drain| drain.step).map(|step| paragraph(format!("{name} {}.", step.text()))));
+    let timeout = world.rm.nodes.get(&id).map_or(0, |node| u64::from(node.decommissioning_timeout.unsigned_abs()) * 1000);
+    blocks.extend(countdown(page, "Shut down at the latest in", drain.and_then(|drain| drain.deadline), timeout));
+    let is_excluded = world.rm.excluded.contains_key(&id);
+    blocks.push(actions(world.plan.all_nodes().find(|node| *node.name == *name)?, machine, is_excluded));
     blocks.push(facts([
         ("Rack", Some(words.place(machine.rack).into())),
         ("Label", Some(world.rm.kernel.names.label(cluster.label_of(id)).to_string())),
@@ -36,7 +41,7 @@ pub fn node(page: &Page, name: &str) -> Option<Vec<Block>> {
     Some(blocks)
 }
 
-fn actions(&NodePlan { number, ref name, .. }: &NodePlan, machine: &NodeManager) -> Block {
+fn actions(&NodePlan { number, ref name, .. }: &NodePlan, machine: &NodeManager, is_excluded: bool) -> Block {
     let node = || name.to_string();
     let mut buttons = Vec::new();
     if machine.is_on {
@@ -50,6 +55,11 @@ fn actions(&NodePlan { number, ref name, .. }: &NodePlan, machine: &NodeManager)
         if machine.is_silent || !machine.is_healthy {
             buttons.push(act("Recover", ActionKind::Recover { node: node() }));
         }
+    }
+    if is_excluded {
+        buttons.push(act("Recommission", ActionKind::Recommission { nodes: vec![node()] }));
+    } else if machine.is_on {
+        buttons.push(open("Drain…", FormKind::Drain(vec![name.clone()])));
     }
     buttons.push(open("Edit…", FormKind::Node(NodeForm::Edit(number))));
     buttons.push(open("Remove…", FormKind::Node(NodeForm::Remove(number))));

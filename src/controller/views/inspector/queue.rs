@@ -2,12 +2,13 @@
 
 use super::blocks::{Block, Span, cell, container_link, facts, link, open, table, time_left, title};
 use super::why::remarks;
+use crate::controller::Command;
 use crate::controller::forms::{FormKind, QueueForm};
 use crate::controller::page::Page;
 use crate::controller::views::queues::shown_queues;
-use crate::model::{Resource, Text};
+use crate::model::{Resource, Text, queue_path, units};
 use crate::playback::Selection;
-use crate::scenario::is_within;
+use crate::scenario::{ActionKind, is_within};
 use crate::scheduler::{QueueDetail, QueueView};
 use crate::why;
 
@@ -21,7 +22,7 @@ pub fn queue(page: &Page, path: &Text) -> Option<Vec<Block>> {
     let mut blocks = vec![title("Queue", path, Some(queue.state.into()))];
     blocks.extend(remarks(page, why::of_queue(world, path)));
     if queue.detail != QueueDetail::Fifo {
-        blocks.push(actions(path));
+        blocks.extend(actions(page, path));
     }
     blocks.push(facts([
         (if is_fair { "Steady share" } else { "Guarantee" }, size(queue.guaranteed)),
@@ -32,20 +33,47 @@ pub fn queue(page: &Page, path: &Text) -> Option<Vec<Block>> {
         ("Reserved", size(queue.reserved).filter(|_| queue.reserved != Resource::ZERO)),
     ]));
     blocks.extend(detail(page, &queue));
+    blocks.extend(reservations(page, path));
     blocks.extend(victims(page, path));
     blocks.extend(apps(page, path));
     Some(blocks)
 }
 
-fn actions(path: &Text) -> Block {
+/// `None` for a plan's leaf, which is the follower's to change.
+fn actions(page: &Page, path: &Text) -> Option<Block> {
+    let is_plan = |path: &str| page.world().rm.reservation_system.plans.contains_key(path);
+    if queue_path::parent(path).is_some_and(is_plan) {
+        return None;
+    }
     let mut buttons = vec![
         open("Edit…", FormKind::Queue(QueueForm::Edit(path.clone()))),
-        open("Add a child…", FormKind::Queue(QueueForm::AddUnder(path.clone()))),
+        match is_plan(path) {
+            true => open("Reserve…", FormKind::Reserve(path.clone())),
+            false => open("Add a child…", FormKind::Queue(QueueForm::AddUnder(path.clone()))),
+        },
     ];
     if &**path != "root" {
         buttons.push(open("Remove…", FormKind::Queue(QueueForm::Remove(path.clone()))));
     }
-    Block::Actions(buttons)
+    Some(Block::Actions(buttons))
+}
+
+fn reservations(page: &Page, path: &str) -> Option<Block> {
+    let (world, words) = (page.world(), page.words());
+    let plan = world.rm.reservation_system.plans.get(path)?;
+    let rows = world.plan.scenario.reservations().filter_map(|(id, spec)| {
+        let placed = &plan.reservations.get(&id)?.resources;
+        let [start, end] = [placed.start()?, placed.end()?].map(units::duration);
+        let most = placed.steps().map(|(_, size)| size).fold(Resource::ZERO, Resource::componentwise_max);
+        let command = Command::Act(ActionKind::DeleteReservation { name: spec.name.clone() });
+        Some([
+            Span::Plain(spec.name.clone()),
+            cell(format!("{start} to {end}")),
+            cell(words.amount(most)),
+            Span::Remove { label: format!("Delete {}", spec.name), command },
+        ])
+    });
+    table("Reservations", ["Name", "Time", "At most", ""], rows)
 }
 
 fn detail(page: &Page, queue: &QueueView) -> Option<Block> {

@@ -57,7 +57,12 @@ fn metrics(world: &World) -> Vec<(String, String)> {
         ("Lost Nodes", nodes(NodeState::Lost)),
         ("Unhealthy Nodes", nodes(NodeState::Unhealthy)),
     ];
-    metrics.map(|(label, value)| (label.into(), value)).into()
+    let of_draining = [
+        ("Decommissioning Nodes", nodes(NodeState::Decommissioning)),
+        ("Decommissioned Nodes", nodes(NodeState::Decommissioned)),
+    ];
+    let of_draining = of_draining.into_iter().filter(|_| !rm.excluded.is_empty());
+    metrics.into_iter().chain(of_draining).map(|(label, value)| (label.into(), value)).collect()
 }
 
 fn row(page: &Page, name: Text, selection: Selection) -> TableRow {

@@ -10,6 +10,7 @@ use crate::controller::views::{Button, fraction};
 use crate::controller::{Command, NodeAction, TableCommand};
 use crate::model::{NodeState, Text, units};
 use crate::playback::Selection;
+use crate::scenario::ActionKind;
 use crate::scheduler::SchedulerNode;
 use crate::sim::{NodeManager, World};
 
@@ -28,15 +29,28 @@ pub fn table(page: &Page) -> TableView {
             ..super::row(page, name.clone(), Selection::Node(name.clone()))
         }
     };
-    let (view, ticked) = (nodes(page.world()).view(&page.tables, row), page.ticked_nodes().count());
-    let buttons = match ticked {
-        0 => vec![Button::new("Add nodes", Command::OpenForm(FormKind::Node(NodeForm::Add)))],
-        _ => ACTIONS
-            .map(|(label, action)| Button::new(label, Command::Operate(TableCommand::ActOnTicked(action))))
-            .into(),
-    };
+    let (view, ticked) = (nodes(page.world()).view(&page.tables, row), page.tables.ticked.len());
+    let add = Button::new("Add nodes", Command::OpenForm(FormKind::Node(NodeForm::Add)));
+    let buttons = if ticked == 0 { vec![add] } else { buttons_for_ticked(page) };
     let count = if ticked == 0 { view.count } else { format!("{} ticked", units::counted(ticked, "node")) };
     TableView { count, buttons, has_ticks: page.can_edit().then_some(ticked > 0), ..view }
+}
+
+fn buttons_for_ticked(page: &Page) -> Vec<Button> {
+    let rm = &page.world().rm;
+    let is_excluded = |name: &&Text| rm.kernel.names.find_node(name).is_some_and(|id| rm.excluded.contains_key(&id));
+    let mut buttons = Vec::new();
+    let running: Vec<_> = page.ticked_nodes().cloned().collect();
+    if !running.is_empty() {
+        let on_ticked = |(label, action)| Button::new(label, Command::Operate(TableCommand::ActOnTicked(action)));
+        buttons.push(Button::new("Drain…", Command::OpenForm(FormKind::Drain(running))));
+        buttons.extend(ACTIONS.map(on_ticked));
+    }
+    let nodes: Vec<_> = page.tables.ticked.iter().filter(is_excluded).map(Text::to_string).collect();
+    if !nodes.is_empty() {
+        buttons.push(Button::new("Recommission", Command::Act(ActionKind::Recommission { nodes })));
+    }
+    buttons
 }
 
 /// The names of all that the filter lets through, shown or not.

@@ -7,6 +7,7 @@ use crate::controller::forms::{FormKind, QueueForm};
 use crate::controller::page::Page;
 use crate::controller::views::queues::{guarantee_of, partitions, shown_queues};
 use crate::controller::views::{Button, fraction};
+use crate::model::queue_path;
 use crate::playback::Selection;
 use crate::scheduler::{QueueDetail, QueueView};
 
@@ -38,7 +39,7 @@ pub fn table(page: &Page) -> TableView {
     let is_tree = page.tables.sort.is_none() && page.tables.filter.trim().is_empty();
     let row = |QueueView { path, .. }: &QueueView| {
         let (name, depth) = if is_tree {
-            (path.rsplit('.').next().unwrap_or(path).into(), path.matches('.').count())
+            (queue_path::name(path).into(), queue_path::depth(path))
         } else {
             (path.clone(), 0)
         };

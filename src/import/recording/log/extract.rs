@@ -7,6 +7,7 @@ use super::line::Line;
 use crate::config::text::{MAX_FILE_BYTES, too_large};
 use crate::config::{Origin, Problem};
 use crate::import::ImportProblem;
+use crate::import::release::BANNER;
 
 /// Four of the files that log4j rolls over at by default.
 const MAX_LOG_BYTES: u64 = 1 << 30;
@@ -68,6 +69,8 @@ impl LogExtract {
         let line = Line::of(&text);
         if self.history.read(&line) {
             self.text.extend([line.stamp, " ", line.message, "\n"]);
+        } else if text.contains(BANNER) {
+            self.text.extend([text.trim_end(), "\n"]);
         }
         self.unfinished_line.clear();
     }

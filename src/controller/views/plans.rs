@@ -1,0 +1,75 @@
+//! A reservable queue's plan over time, as it stands at this moment: each reservation is a layer on those before it.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Colour, Steps, fraction, rough_memory};
+use crate::model::{Millis, ReservationId};
+use crate::rm::InMemoryPlan;
+use crate::sim::World;
+
+const MAX_PLANS: usize = 4;
+const MAX_LAYERS: usize = 40;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PlanChart {
+    pub name: String,
+    /// What the chart's height stands for.
+    pub range: String,
+    /// What all the reservations add up to, with those that have no layer.
+    pub load: Steps,
+    /// The lowest first.
+    pub layers: Vec<PlanLayer>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PlanLayer {
+    pub name: String,
+    pub colour: Colour,
+    /// It includes the layers below.
+    pub top: Steps,
+    /// Where the reservation begins, and the height of the layer's middle there.
+    pub label_at: (Millis, f32),
+}
+
+/// When the last reservation in any plan ends.
+pub(super) fn end_of_plans(world: &World) -> Millis {
+    world.rm.reservation_system.plans.values().filter_map(|plan| plan.load.end()).max().unwrap_or(0)
+}
+
+pub(super) fn plan_charts(world: &World) -> Vec<PlanChart> {
+    let plans = world.rm.reservation_system.plans.iter().take(MAX_PLANS);
+    plans.map(|(path, plan)| plan_chart(world, path, plan)).collect()
+}
+
+fn plan_chart(world: &World, path: &str, plan: &InMemoryPlan) -> PlanChart {
+    let (height, end) = (plan.total_capacity().memory(), plan.load.end().unwrap_or(0));
+    let drawn: Vec<_> = plan.reservations.iter().take(MAX_LAYERS).collect();
+    let changes = drawn.iter().flat_map(|(_, it)| it.resources.steps()).chain(plan.load.steps());
+    let times = Vec::from_iter(std::collections::BTreeSet::from_iter(changes.map(|(time, _)| time)));
+    let steps = |memory_at: &dyn Fn(Millis) -> i64| Steps {
+        values: times.iter().map(|&time| fraction(memory_at(time), height)).collect(),
+        times: times.clone(),
+        end,
+    };
+    let lowest = |count: usize, time| drawn[..count].iter().map(|(_, it)| it.resources.at(time).memory()).sum();
+    let layers = drawn.iter().enumerate().map(|(place, &(&id, reservation))| {
+        let start = reservation.resources.start().unwrap_or(0);
+        PlanLayer {
+            name: name_of(world, id),
+            colour: Colour(id.0 as usize - 1),
+            top: steps(&|time| lowest(place + 1, time)),
+            label_at: (start, fraction(i64::midpoint(lowest(place, start), lowest(place + 1, start)), height)),
+        }
+    });
+    PlanChart {
+        name: path.trim_start_matches("root.").into(),
+        range: format!("plan, 0–{}", rough_memory(height)),
+        load: steps(&|time| plan.load.at(time).memory()),
+        layers: layers.collect(),
+    }
+}
+
+fn name_of(world: &World, id: ReservationId) -> String {
+    let spec = world.plan.scenario.reservations().find(|&(own, _)| own == id);
+    spec.map_or_else(|| id.to_string(), |(_, spec)| spec.name.clone())
+}
