@@ -113,7 +113,9 @@ pub fn main() -> ExitCode {
         Command::Convert(convert) => convert.execute(json, out),
         Command::Rm { stacks: true, hadoop, .. } => rm::stacks(out, hadoop),
         Command::Rm { words: true, hadoop, .. } => rm::answer(out, hadoop, |rm, call| rm.answer_in_words(call)),
-        Command::Rm { time: false, unwatched, hadoop, .. } => rm::answer(out, hadoop, |rm, call| rm.answer(call, !unwatched)),
+        Command::Rm { time: false, unwatched, hadoop, .. } => {
+            rm::answer(out, hadoop, |rm, call| rm.answer(call, !unwatched))
+        }
         Command::Rm { time: true, hadoop, .. } => rm::time(out, hadoop),
     };
     match outcome.and(out.flush().map_err(Failure::from)) {

@@ -65,8 +65,9 @@ pub fn stacks(out: &mut impl Write, release: Option<Release>) -> Result<(), Fail
 
 pub fn time(out: &mut impl Write, release: Option<Release>) -> Result<(), Failure> {
     let mut rm = BareResourceManager::default();
-    let parsed =
-        lines().map(|line| line.and_then(|(number, line)| Ok((number, parse(number, &line, release, |line| rm.parse(line))?))));
+    let parsed = lines().map(|line| {
+        line.and_then(|(number, line)| Ok((number, parse(number, &line, release, |line| rm.parse(line))?)))
+    });
     let calls = parsed.collect::<Result<Vec<_>, _>>()?;
     let Some((start, rest)) = calls.split_first().filter(|((_, first), _)| first.is_start()) else {
         return Err(at_line(1).problem("the first call must be `start`").into());

@@ -6,7 +6,10 @@ use rustc_hash::FxBuildHasher;
 use super::known::{Known, bears_on_scheduling, queue_settings, site_keys};
 use super::reader::Reader;
 use super::spelling::likely;
-use super::{ASYNCHRONOUS, CAPACITY, Hadoop, KeyProblem, MONITOR_SWITCH, MULTI_NODE, Problem, Properties, RESERVATION_SYSTEM, SchedulerSettings};
+use super::{
+    ASYNCHRONOUS, CAPACITY, Hadoop, KeyProblem, MONITOR_SWITCH, MULTI_NODE, Problem, Properties, RESERVATION_SYSTEM,
+    SchedulerSettings,
+};
 
 const TEMPLATES: [&str; 4] = [
     "leaf-queue-template.",
@@ -173,7 +176,9 @@ impl Lint<'_> {
         Some(match on_queue {
             _ if known.is_some_and(|known| known.is_idle_at(&value)) || value.trim().is_empty() => return None,
             _ if key.starts_with("yarn.scheduler.configuration.") => return None,
-            _ if let Some(change) = hadoop.lacks_for(key) => KeyProblem::NotInRelease { release: hadoop.release, change },
+            _ if let Some(change) = hadoop.lacks_for(key) => {
+                KeyProblem::NotInRelease { release: hadoop.release, change }
+            }
             _ if is_fairs && !matches!(scheduler, SchedulerSettings::Fair(_)) => {
                 KeyProblem::OtherScheduler { scheduler: scheduler.name(), more: 0 }
             }

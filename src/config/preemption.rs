@@ -180,7 +180,8 @@ impl MonitorPolicy {
                         reader.refuse_without(Change::FlexibleQueueCreation, MONITOR_POLICIES);
                     }
                     let key = format!("{CAPACITY}auto-queue-creation-v2.queue-expiration-time");
-                    let seconds = reader.parsed(&key, Expected::PositiveInt, |text| text.parse().ok().filter(|&it| it > 0));
+                    let seconds =
+                        reader.parsed(&key, Expected::PositiveInt, |text| text.parse().ok().filter(|&it| it > 0));
                     Ok(Self::QueueDeletion { expiration: seconds.map_or(300_000, |it: u32| u64::from(it) * 1000) })
                 }
                 _ => Err(SiteProblem::UnknownMonitorPolicy(class.clone())),

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use super::preemption::refuse_monitor;
 use super::reader::Reader;
 use super::{
-    Acl, AllocationFile, AmServiceSettings, CapacitySettings, Change, ContainersMonitor, Expected, FairSettings, Hadoop, ReservationSettings, LabelSettings,
-    Problem, Problems, Properties, SCHEDULER_CLASS, SiteProblem, known, lint,
+    Acl, AllocationFile, AmServiceSettings, CapacitySettings, Change, ContainersMonitor, Expected, FairSettings,
+    Hadoop, LabelSettings, Problem, Problems, Properties, ReservationSettings, SCHEDULER_CLASS, SiteProblem, known,
+    lint,
 };
 use crate::model::{MAX_RESOURCE_TYPES, Millis, Resource, ResourceCalculator, Text};
 

@@ -9,7 +9,9 @@ use super::files::{self, ConfigFile, Role};
 use super::jobs::spark_submit::SparkSubmit;
 use super::jobs::{self, PLAIN_SPARK_JOB};
 use super::recording::{Printout, Recording, first_log_time};
-use super::{ErrorsAndWarnings, Imported, Note, Reach, ReleaseSign, check, estimated_queues, labels, nodes, unused, unwarned};
+use super::{
+    ErrorsAndWarnings, Imported, Note, Reach, ReleaseSign, check, estimated_queues, labels, nodes, unused, unwarned,
+};
 use crate::config::json::Json;
 use crate::config::{
     CAPACITY, DOMINANT_CALCULATOR, FairRule, FairRuleKind, Groups, MONITOR_SWITCH, MappingSubject, Origin, Problems,
@@ -78,7 +80,8 @@ pub fn assemble(
     assembly.notes.extend(recording.notes.drain(..).map(Note::Recording));
     if let Some(current) = current.filter(|_| new.is_empty() && recording.is_empty() && commands.is_empty()) {
         assembly.drain(&excludes);
-        let scenario = if is_amended { Plan::new(assembly.scenario).map_err(unwarned)?.scenario } else { current.clone() };
+        let scenario =
+            if is_amended { Plan::new(assembly.scenario).map_err(unwarned)?.scenario } else { current.clone() };
         return Ok(Imported { notes: assembly.notes, reach: Reach::Settings, ..scenario.into() });
     }
     let (passed_over, is_recorded) = (unused::notes(&new), !recording.is_empty());

@@ -67,7 +67,10 @@ pub(super) fn read(given: &[File]) -> Result<Vec<ConfigFile>, Problems> {
 }
 
 /// A refusal comes with the warnings that hold regardless.
-pub(super) fn validate(files: &[ConfigFile], release: Option<Release>) -> Result<(Configuration, Settings), ErrorsAndWarnings> {
+pub(super) fn validate(
+    files: &[ConfigFile],
+    release: Option<Release>,
+) -> Result<(Configuration, Settings), ErrorsAndWarnings> {
     let mut configuration = Configuration::of_files(&files::pairs(files)).map_err(unwarned)?;
     configuration.properties.hadoop = release.into();
     configuration.choose_scheduler();

@@ -37,7 +37,8 @@ impl ExcludeFile {
     pub fn drain(&self, scenario: &mut Scenario, notes: &mut Vec<Note>) {
         let names = scenario.node_names();
         let by_short_name = names.iter().map(|name| (short(name), name));
-        let nodes: FxHashMap<_, _> = by_short_name.chain(names.iter().map(|it| (it.to_ascii_lowercase(), it))).collect();
+        let nodes: FxHashMap<_, _> =
+            by_short_name.chain(names.iter().map(|it| (it.to_ascii_lowercase(), it))).collect();
         let (mut by_timeout, mut unknown) = (IndexMap::<_, Vec<_>>::new(), Vec::new());
         for (host, timeout) in &self.hosts {
             match nodes.get(&without_port(host).to_ascii_lowercase()).or_else(|| nodes.get(&short(host))) {
@@ -65,7 +66,8 @@ fn read_xml(name: &str, text: &str) -> Result<Vec<(String, Option<i32>)>, Proble
     let json = Json::or_xml(name, text)?;
     let mut hosts = Vec::new();
     for entry in json.values.iter().flat_map(|(_, top)| top.get("hosts").unwrap_or(top)["host"].items()) {
-        let seconds = |text: String| text.trim().parse().map_err(|_| Origin::new(name).problem(ImportProblem::BadTimeout(text)));
+        let seconds =
+            |text: String| text.trim().parse().map_err(|_| Origin::new(name).problem(ImportProblem::BadTimeout(text)));
         let timeout = entry["timeout"].word().map(seconds).transpose()?;
         let names = entry["name"].word().unwrap_or_default();
         hosts.extend(names.split(',').map(str::trim).filter(|it| !it.is_empty()).map(|it| (it.to_owned(), timeout)));

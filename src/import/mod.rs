@@ -222,7 +222,8 @@ pub fn import(files: &[File], current: Option<&Scenario>) -> Result<Imported, Im
     // Unpacking keeps only a file's settings.
     let sign = cleaned.iter().filter(|(_, text)| !looks_like_scenario(text)).find_map(release::sign_in);
     let files = unpack::all(&cleaned, &mut notes)?;
-    let imported = attempt(&files, current, sign.clone()).map(|it| Imported { notes: [notes, it.notes].concat(), ..it });
+    let imported =
+        attempt(&files, current, sign.clone()).map(|it| Imported { notes: [notes, it.notes].concat(), ..it });
     imported.map_err(|(mut problems, warnings)| {
         let loaded = current.and_then(|current| ConfigFile::read_all(&current.inline_files().ok()?).ok());
         let faults = |files: &[File]| attempt(files, current, sign.clone()).err().map(|(errors, _)| errors);
@@ -240,7 +241,11 @@ fn unwarned(problems: impl Into<Problems>) -> ErrorsAndWarnings {
     (problems.into(), Vec::new())
 }
 
-fn attempt(files: &[File], current: Option<&Scenario>, release: Option<ReleaseSign>) -> Result<Imported, ErrorsAndWarnings> {
+fn attempt(
+    files: &[File],
+    current: Option<&Scenario>,
+    release: Option<ReleaseSign>,
+) -> Result<Imported, ErrorsAndWarnings> {
     let mut notes = Vec::new();
     let files = &unused::without_backups(files, &mut notes);
     let (mut own, mut given) = (None, Given { release, ..Given::default() });

@@ -74,7 +74,8 @@ impl<K: Copy + Ord> LivelinessMonitor<K> {
 
     /// One round of `PingChecker`: removes and returns the keys that are overdue, in order of registration.
     pub fn take_expired(&mut self, now: Millis) -> Vec<K> {
-        let overdue = self.running.iter().filter(|(_, ping)| now.saturating_sub(ping.last_heard) > self.expire_interval);
+        let overdue =
+            self.running.iter().filter(|(_, ping)| now.saturating_sub(ping.last_heard) > self.expire_interval);
         let mut expired: Vec<_> = overdue.map(|(&key, _)| key).collect();
         expired.sort_by_key(|key| self.running[key].order);
         for key in &expired {

@@ -248,6 +248,7 @@ pub enum SchedulerEvent {
 
 #[derive(Clone, Copy, Debug, IntoStaticStr)]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
+#[allow(clippy::enum_variant_names, reason = "these are Hadoop's names")]
 pub enum NodesListEvent {
     NodeUsable,
     NodeUnusable,

@@ -135,12 +135,27 @@ pub struct ReservedInterval {
 #[derive(Clone, Debug)]
 pub enum PlanStep {
     /// The agent has found room, and the policy has accepted the reservation.
-    Placed { reservation: ReservationId, plan: Text, intervals: Vec<ReservedInterval>, by: StageAllocator },
+    Placed {
+        reservation: ReservationId,
+        plan: Text,
+        intervals: Vec<ReservedInterval>,
+        by: StageAllocator,
+    },
     /// The plan has become too small for all its reservations.
-    Dropped { reservation: ReservationId, plan: Text },
+    Dropped {
+        reservation: ReservationId,
+        plan: Text,
+    },
     QueueAdded(Text),
     /// A queue has been given this part of its plan.
-    Entitled { queue: Text, capacity: f32 },
+    Entitled {
+        queue: Text,
+        capacity: f32,
+    },
     /// The reservation behind a queue is over. Its applications have been moved, or else are being killed.
-    Expired { queue: Text, apps: usize, moves: bool },
+    Expired {
+        queue: Text,
+        apps: usize,
+        moves: bool,
+    },
 }

@@ -19,6 +19,8 @@ pub enum SchedulingStep {
         nodes: usize,
         is_lent: bool,
     },
+    /// With multi-node placement, each search begins with the reserved nodes.
+    OfferedToHolder,
     Sorted(Box<Order>),
     Checked(Check),
     /// The heartbeat has placed something, and places no more.

@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::config::{
-    ASYNCHRONOUS, Acl, AllocationFile, CAPACITY, Change, Groups, Hadoop, HadoopFile, Release, LEGACY_MODE, Origin, Problems, Profiles, Properties,
-    SchedulerSettings, Settings, read_profiles,
+    ASYNCHRONOUS, Acl, AllocationFile, CAPACITY, Change, Groups, Hadoop, HadoopFile, LEGACY_MODE, Origin, Problems,
+    Profiles, Properties, Release, SchedulerSettings, Settings, read_profiles,
 };
 use crate::model::{
     AppId, AttemptId, ContainerId, ContainerStatus, Few, FinalApplicationStatus, Millis, NodeId, Place, RackId,
@@ -311,7 +311,8 @@ impl<P, N: Into<P>, R: Into<P>> Call<P, N, R> {
             Self::ResizeNode { node, size } => Call::ResizeNode { node: as_node(rename(node.into())), size },
             Self::LabelNode { node, label } => Call::LabelNode { node: as_node(rename(node.into())), label },
             Self::RefreshNodes { exclude, graceful } => {
-                let rename = |it: ExcludedHost<N>| ExcludedHost { node: as_node(rename(it.node.into())), timeout: it.timeout };
+                let rename =
+                    |it: ExcludedHost<N>| ExcludedHost { node: as_node(rename(it.node.into())), timeout: it.timeout };
                 Call::RefreshNodes { exclude: exclude.into_iter().map(rename).collect(), graceful }
             }
             Self::AddLabel { label, exclusive } => Call::AddLabel { label, exclusive },

@@ -78,7 +78,8 @@ impl ResourceManager {
 
     /// Whether the node is told to shut down, whatever it asks.
     pub(super) fn is_disallowed(&self, id: NodeId) -> bool {
-        self.excluded.contains_key(&id) && self.nodes.get(&id).is_none_or(|node| node.state != NodeState::Decommissioning)
+        self.excluded.contains_key(&id)
+            && self.nodes.get(&id).is_none_or(|node| node.state != NodeState::Decommissioning)
     }
 
     /// `update` and `checkReadyToBeDecommissioned`, on a heartbeat.

@@ -5,8 +5,8 @@
 
 use super::ams_processing_chain::refuse;
 use super::{AllocateRequest, AllocateResponse, RegisterApplicationMasterResponse, ResourceManager, YarnException};
-use crate::kernel::Kernel;
 use crate::config::Change;
+use crate::kernel::Kernel;
 use crate::model::{
     AllocateStep, AttemptId, Event, Note, Place, RefusalMessage, ResourceCalculator, ResourceRequest,
     RmAppAttemptEvent, RmAppAttemptState, SchedulingAsk, Token,

@@ -52,7 +52,9 @@ impl ResourceManager {
     pub fn all_alive_until(&self, idle: &IdlePeriod) -> Millis {
         let ams = self.am_liveliness_monitor.safe_until(idle).min(self.am_finishing_monitor.safe_until(idle));
         let lifetimes = self.app_lifetime_monitor.deadlines().map(|(_, deadline)| deadline);
-        lifetimes.fold(ams, Millis::min).min(self.nm_liveliness_monitor.safe_until(idle))
+        lifetimes
+            .fold(ams, Millis::min)
+            .min(self.nm_liveliness_monitor.safe_until(idle))
             .min(self.scheduler.cluster.allocation_expirer.safe_until(idle))
     }
 

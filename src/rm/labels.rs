@@ -5,8 +5,8 @@
 
 use super::{Reply, ResourceManager, RmApp, YarnException};
 use crate::config::{Change, LABELS_ENABLED, check_label_name};
-use crate::model::{queue_path, 
-    Event, Label, NodeId, Place, Refusal, RefusalKind, RefusalMessage, ResourceRequest, SchedulerEvent,
+use crate::model::{
+    Event, Label, NodeId, Place, Refusal, RefusalKind, RefusalMessage, ResourceRequest, SchedulerEvent, queue_path,
 };
 use crate::scheduler::Exclusivity;
 

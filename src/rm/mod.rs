@@ -41,8 +41,8 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 pub use call::{
-    AllocateRequest, AppAcls, ApplicationSubmissionContext, Call, ConfigFile, ExcludedHost, RegisterApplicationMasterRequest,
-    SchedulingRequest, StartCall,
+    AllocateRequest, AppAcls, ApplicationSubmissionContext, Call, ConfigFile, ExcludedHost,
+    RegisterApplicationMasterRequest, SchedulingRequest, StartCall,
 };
 pub use extensions::{Caller, Extensions, Processor, Request};
 pub use reply::{

@@ -46,7 +46,15 @@ impl ResourceManager {
     fn recover_application(&mut self, id: AppId) {
         let Some(stored) = self.store.app(id) else { return };
         let ApplicationStateData {
-            ref submission, priority, am_resource, max_attempts, submitted, expiry, launched, end, ..
+            ref submission,
+            priority,
+            am_resource,
+            max_attempts,
+            submitted,
+            expiry,
+            launched,
+            end,
+            ..
         } = *stored;
         let label =
             self.normalize_node_label_expression(self.given_am_label(submission.label.as_deref()), &stored.queue);

@@ -5,8 +5,8 @@
 
 use super::{NodeAction, NodeHeartbeatResponse, Reply, ResourceManager, RmNode, YarnException};
 use crate::model::{
-    ContainerId, ContainerList, ContainerStatus, Event, NodeId, RackId, RefusalMessage, Resource, ResourceOption, RmAppAttemptEvent,
-    RmNodeEvent,
+    ContainerId, ContainerList, ContainerStatus, Event, NodeId, RackId, RefusalMessage, Resource, ResourceOption,
+    RmAppAttemptEvent, RmNodeEvent,
 };
 
 /// `NodeStatus`. A real heartbeat lists every container. Our heartbeats carry only the changes, and the whole list is
@@ -134,7 +134,8 @@ impl ResourceManager {
             )
             .told_as(RefusalMessage::UnknownNode(id)));
         }
-        self.kernel.post(Event::Node(id, RmNodeEvent::ResourceUpdate(ResourceOption { size, kills_excess: false }.into())));
+        self.kernel
+            .post(Event::Node(id, RmNodeEvent::ResourceUpdate(ResourceOption { size, kills_excess: false }.into())));
         Ok(Reply::None)
     }
 }

@@ -9,11 +9,11 @@ use super::finished_containers::FinishedContainers;
 use super::rm_app_attempt::RmAppAttempt;
 use super::{ApplicationSubmissionContext, ResourceManager};
 use crate::kernel::{Kernel, Row, StateMachine, TransitionArc};
-use crate::model::{Refusal, 
+use crate::model::{
     AppAddedEvent, AppId, AppInQueue, AppManagerEvent, AttemptId, ByApp, Diagnostics, Event, EventQueue,
-    FinalApplicationStatus, Label, LogStatement, Millis, NodeId, NodeSet, Note, RefusalKind, Resource, RmAppAttemptEvent,
-    RmAppEvent, RmAppEventType as On, RmAppState, RmNodeEvent, RmStateStoreEvent, SchedulerEvent, Subject, Text,
-    UserId, units,
+    FinalApplicationStatus, Label, LogStatement, Millis, NodeId, NodeSet, Note, Refusal, RefusalKind, Resource,
+    RmAppAttemptEvent, RmAppEvent, RmAppEventType as On, RmAppState, RmNodeEvent, RmStateStoreEvent, SchedulerEvent,
+    Subject, Text, UserId, units,
 };
 use crate::placement::ProcessorRequests;
 
@@ -273,7 +273,16 @@ impl RmApp {
         let Self { id: app, user, placed_by_rule, priority, am_resource, .. } = *self;
         let am_label = self.am_label.unwrap_or_default();
         let queue = if placed_by_rule { &self.queue } else { &self.named_queue }.clone();
-        AppAddedEvent { app, user, queue, placed_by_rule, priority, am_resource, am_label, reservation: self.submission.reservation }
+        AppAddedEvent {
+            app,
+            user,
+            queue,
+            placed_by_rule,
+            priority,
+            am_resource,
+            am_label,
+            reservation: self.submission.reservation,
+        }
     }
 
     fn set_diagnostics(&mut self, event: &RmAppEvent) {

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use super::client_rm_service::access_denied;
 use super::{ApplicationSubmissionContext, Reply, ResourceManager, RmApp, YarnException};
 use crate::config::Change;
-use crate::model::{queue_path, 
+use crate::model::{
     AppId, AppInQueue, Event, EventQueue, LogStatement, Place, RefusalKind, RefusalMessage, Resource, RmAppEvent,
-    RmStateStoreEvent, units,
+    RmStateStoreEvent, queue_path, units,
 };
 use crate::scheduler::PlacementContext;
 
@@ -112,7 +112,9 @@ impl ResourceManager {
         let is_namesake = queue_path::name(queue).eq_ignore_ascii_case(&submission.queue);
         match self.capacity() {
             Some(_) if is_namesake => &submission.queue,
-            Some(_) if queue != submission.queue && !self.settings.hadoop.has(Change::QueuePaths) => queue_path::name(queue),
+            Some(_) if queue != submission.queue && !self.settings.hadoop.has(Change::QueuePaths) => {
+                queue_path::name(queue)
+            }
             _ => queue,
         }
     }

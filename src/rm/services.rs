@@ -9,8 +9,8 @@ use super::{Extensions, Reply, ResourceManager, StartCall, YarnException};
 use crate::config::Problems;
 use crate::kernel::CompositeService;
 use crate::model::{
-    Diagnostics, Event, EventType, LogStatement, Millis, Note, RmAppAttemptEvent, RmContainerState, RmNodeEvent, SchedulerEvent,
-    Service, Subject,
+    Diagnostics, Event, EventType, LogStatement, Millis, Note, RmAppAttemptEvent, RmContainerState, RmNodeEvent,
+    SchedulerEvent, Service, Subject,
 };
 
 /// The services, in Hadoop's order. The active services are the services that a standby ResourceManager would not run.
@@ -83,10 +83,18 @@ impl ResourceManager {
             self.expire(Service::ContainerAllocationExpirer, Subject::Container(id), event);
         }
         for id in self.am_liveliness_monitor.take_expired(now) {
-            self.expire(Service::AmLivelinessMonitor, Subject::Attempt(id), Event::Attempt(id, RmAppAttemptEvent::Expire));
+            self.expire(
+                Service::AmLivelinessMonitor,
+                Subject::Attempt(id),
+                Event::Attempt(id, RmAppAttemptEvent::Expire),
+            );
         }
         for id in self.am_finishing_monitor.take_expired(now) {
-            self.expire(Service::AmFinishingMonitor, Subject::Attempt(id), Event::Attempt(id, RmAppAttemptEvent::Expire));
+            self.expire(
+                Service::AmFinishingMonitor,
+                Subject::Attempt(id),
+                Event::Attempt(id, RmAppAttemptEvent::Expire),
+            );
         }
         for id in self.app_lifetime_monitor.take_expired(now) {
             if self.apps.contains_key(&id) {

@@ -7,8 +7,8 @@ use serde_json::{Map, Value, json};
 use super::{AllocateResponse, Call, NodeAction, Reply, ResourceManager, YarnException};
 use crate::kernel::JournalEntry;
 use crate::model::{
-    ContainerId, Decision, Event, EventQueue, Names, NodeId, Note, Place, Refusal, RejectedSchedulingRequest, ReservedInterval, Resource,
-    Subject, UpdateContainerError, UpdatedContainer,
+    ContainerId, Decision, Event, EventQueue, Names, NodeId, Note, Place, Refusal, RejectedSchedulingRequest,
+    ReservedInterval, Resource, Subject, UpdateContainerError, UpdatedContainer,
 };
 use crate::scheduler::{QueueDetail, QueueView};
 
@@ -191,7 +191,8 @@ impl Writer<'_> {
         });
         let reservations = self.0.reservation_system.plans.values().flat_map(|plan| &plan.reservations);
         let interval = |it: ReservedInterval| json!({ "from": it.from, "to": it.to, "size": self.size(it.size) });
-        let plans = reservations.map(|(id, it)| (id.0.to_string(), Value::from_iter(it.resources.intervals().map(interval))));
+        let plans =
+            reservations.map(|(id, it)| (id.0.to_string(), Value::from_iter(it.resources.intervals().map(interval))));
         json!({
             "queues": Value::from_iter(queues),
             "nodes": Value::from_iter(nodes),

@@ -2,8 +2,9 @@
 
 use super::{Overrides, Scenario, ScenarioProblem};
 use crate::config::{
-    ASYNCHRONOUS, AllocationFile, CAPACITY, Change, Hadoop, Expected, FileProblem, Form, Groups, Includes, LABELS_ENABLED, LEGACY_MODE, Origin,
-    Problem, Problems, Properties, SCHEDULER_CLASS, SchedulerSettings, Settings, ValueProblem, read_profiles,
+    ASYNCHRONOUS, AllocationFile, CAPACITY, Change, Expected, FileProblem, Form, Groups, Hadoop, Includes,
+    LABELS_ENABLED, LEGACY_MODE, Origin, Problem, Problems, Properties, SCHEDULER_CLASS, SchedulerSettings, Settings,
+    ValueProblem, read_profiles,
 };
 use crate::model::Millis;
 use crate::rm::{ConfigFile, StartCall};

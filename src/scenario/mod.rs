@@ -46,8 +46,8 @@ pub use path::{app_path, is_field, queue_of};
 pub use plan::{Arrivals, ExecutorPlan, JobPlan, MAX_APPS, MAX_NODES, MAX_TASKS, NodePlan, Plan, StagePlan};
 pub use planner::is_host_name;
 pub use queues::{QueueEdit, Rebalance, divide, is_within};
-pub use reservation::{ReservationSpec, ReservedStageSpec};
 pub use read::{from_toml, looks_like_scenario};
+pub use reservation::{ReservationSpec, ReservedStageSpec};
 #[cfg(test)]
 pub use sharing::Shared;
 pub use sharing::{LeftOut, is_extract};

@@ -10,8 +10,8 @@ use super::hosts::Hosts;
 use super::spark::with_spark_overhead;
 use super::{
     ActionKind, AppSpec, Arrivals, ExecutorPlan, Extras, FieldProblem, Framework, Grain, JobPlan, MAX_APPS, MAX_NODES,
-    MAX_TASKS, Memory, MemoryUse, NodePlan, NodeSpec, PathProblem, ReservationSpec, Scenario, StagePlan, StageSpec, dependencies,
-    parse_values,
+    MAX_TASKS, Memory, MemoryUse, NodePlan, NodeSpec, PathProblem, ReservationSpec, Scenario, StagePlan, StageSpec,
+    dependencies, parse_values,
 };
 use crate::config::{Cause, Problem, Settings, check_label_name};
 use crate::model::{Millis, ReservationDefinition, ReservationId, ReservationRequest, Resource, Text};

@@ -24,7 +24,9 @@ impl Scheduler {
 
     /// `nodeUpdate`: takes in what the node has reported, and then offers the node's free room.
     pub(super) fn node_update(&mut self, node: NodeId, updates: Option<&UpdatedContainerInfo>, kernel: &mut Kernel) {
-        if self.cluster.nodes.get(&node).is_some_and(|node| self.cluster.is_silent(node, kernel.now)) && self.policy.looks_beyond_heartbeats() {
+        if self.cluster.nodes.get(&node).is_some_and(|node| self.cluster.is_silent(node, kernel.now))
+            && self.policy.looks_beyond_heartbeats()
+        {
             // Passes take the node up again.
             kernel.mark_activity();
         }

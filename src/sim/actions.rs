@@ -281,7 +281,8 @@ impl World {
                 }
                 self.log.add(self.now, || Occurrence::Action(kind.clone()));
                 if self.rm.scheduler.policy().is_multi_node() {
-                    self.timers.add(self.now.saturating_add(self.plan.settings.skip_node_interval + 1), Timer::NodeSkipped);
+                    self.timers
+                        .add(self.now.saturating_add(self.plan.settings.skip_node_interval + 1), Timer::NodeSkipped);
                 }
             }
         }

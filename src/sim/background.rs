@@ -99,7 +99,9 @@ impl World {
     /// The counts of missed offers and renewed reservations that may yet change a decision.
     fn counts_that_matter(&mut self) -> Vec<u32> {
         let mut counts = Vec::new();
-        self.rm.scheduler.visit_counters(&mut |&mut count, may_grow| counts.push(if may_grow { u32::MAX } else { count }));
+        self.rm
+            .scheduler
+            .visit_counters(&mut |&mut count, may_grow| counts.push(if may_grow { u32::MAX } else { count }));
         counts
     }
 

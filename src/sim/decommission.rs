@@ -21,7 +21,8 @@ impl World {
 
     pub(super) fn recommission(&mut self, hosts: &[Text]) {
         let mut excluded = self.rm.excluded.clone();
-        let nodes: Vec<_> = self.node_ids(hosts).into_iter().filter(|node| excluded.swap_remove(node).is_some()).collect();
+        let nodes: Vec<_> =
+            self.node_ids(hosts).into_iter().filter(|node| excluded.swap_remove(node).is_some()).collect();
         self.refresh_nodes(excluded, true);
         for node in nodes {
             if self.nodes.get(node).is_some_and(|node| !node.is_on) {

@@ -273,7 +273,9 @@ impl World {
                 }
             }
             Timer::Preempt => self.background(Call::Preempt, timer, self.rm.settings.scheduler.monitor_interval()),
-            Timer::CheckQueues => self.background(Call::CheckQueues, timer, self.plan.settings.scheduler.queue_check_interval()),
+            Timer::CheckQueues => {
+                self.background(Call::CheckQueues, timer, self.plan.settings.scheduler.queue_check_interval())
+            }
         }
     }
 

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::World;
 use crate::config::SchedulerSettings;
-use crate::model::{NodeState, Millis, Refusal, RefusalKind, RefusalMessage, Text};
+use crate::model::{Millis, NodeState, Refusal, RefusalKind, RefusalMessage, Text};
 
 /// How many heartbeat intervals must pass without news before a run counts as stalled.
 const QUIET_HEARTBEATS: Millis = 30;
@@ -180,8 +180,14 @@ impl World {
         };
         !rm.nm_liveliness_monitor.deadlines().all(|(node, _)| is_node_safe(node))
             || !rm.am_liveliness_monitor.deadlines().all(|(attempt, _)| is_am_safe(attempt))
-            || rm.app_lifetime_monitor.deadlines().any(|(app, _)| rm.apps.get(&app).is_some_and(|it| !it.state.is_ending()))
-            || rm.nodes.values().any(|node| node.state == NodeState::Decommissioning && node.decommissioning_timeout >= 0)
+            || rm
+                .app_lifetime_monitor
+                .deadlines()
+                .any(|(app, _)| rm.apps.get(&app).is_some_and(|it| !it.state.is_ending()))
+            || rm
+                .nodes
+                .values()
+                .any(|node| node.state == NodeState::Decommissioning && node.decommissioning_timeout >= 0)
             || rm.am_finishing_monitor.deadlines().next().is_some()
             || rm.scheduler.cluster.allocation_expirer.deadlines().next().is_some()
     }

@@ -37,7 +37,9 @@ pub enum Timer {
     FollowPlans,
     /// The action of this index submits a reservation, perhaps after a round of the plan follower.
     Reserve {
- action: usize, may_wait: bool },
+        action: usize,
+        may_wait: bool,
+    },
     CheckDecommissioning,
     EndOfLifetime(AppId),
     /// A silent node has missed so many heartbeats that multi-node placement leaves it out.

@@ -38,6 +38,8 @@ impl Machine {
             (Self::Node, "UNHEALTHY") => "It heartbeats but reports a fault, so the scheduler does without it.",
             (Self::Node, "LOST") => "It was silent for too long.",
             (Self::Node, "REBOOTED") => "Its heartbeats were out of step, so it was told to register again.",
+            (Self::Node, "DECOMMISSIONING") => "The exclude file names it. It may finish its work, but gets no more.",
+            (Self::Node, "DECOMMISSIONED") => "It has drained, or was not given the time, and may not register again.",
             (Self::Node, "SHUTDOWN") => "It unregistered.",
             _ => return None,
         })

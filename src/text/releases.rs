@@ -26,7 +26,9 @@ impl Change {
             Self::RootHasEveryLabel => "A label that root has a capacity for counts for every queue.",
             Self::MappingRules => "Queue mappings are rules with fallbacks, which may be written in JSON.",
             Self::QueuePaths => "An application’s queue is kept and reported by its full path.",
-            Self::UserLimitDefaults => "The user limit has cluster-wide defaults, and its percentage may have a fraction.",
+            Self::UserLimitDefaults => {
+                "The user limit has cluster-wide defaults, and its percentage may have a fraction."
+            }
             Self::UnlimitedUserLimitFactor => {
                 "A user-limit-factor of -1, or a queue without a guarantee, lets a user have the queue’s maximum."
             }
@@ -40,14 +42,18 @@ impl Change {
                 "After a refresh or a new managed leaf, the queues’ shares are worked out before any limit on applications."
             }
             Self::ReservableAnyCapacity => "A reservable queue may have absolute resources, or capacities for labels.",
-            Self::SkipsDepartedApps => "A leaf passes over an application that has moved away but is still in its order.",
+            Self::SkipsDepartedApps => {
+                "A leaf passes over an application that has moved away but is still in its order."
+            }
             Self::PreemptionWithoutGuarantees => {
                 "Preemption shares out a resource also among queues that have no guarantee of it."
             }
             Self::AmLabels => "Masters may have a default label, and may be kept off labelled nodes.",
             Self::NodesOfDefaultLabel => "A master is told the number of nodes that have its queue’s default label.",
             Self::LongerAmExpiry => "A silent master is given up after 15 minutes, not 10.",
-            Self::TokensAnewForKeptContainers => "A master that keeps containers is always issued its node tokens anew.",
+            Self::TokensAnewForKeptContainers => {
+                "A master that keeps containers is always issued its node tokens anew."
+            }
             Self::DrainWaitsForAms => {
                 "A draining node waits for a master that has not started yet, and is resized only when its use changes."
             }
@@ -61,10 +67,16 @@ impl Change {
             Self::AsynchronousByDefault => "The Capacity scheduler schedules asynchronously by default.",
             Self::QueueCreatedAtSubmission => "A missing queue is created before the application is stored.",
             Self::RequestCheckedBeforeNodes => "A request’s own limits are checked once, before any node is tried.",
-            Self::OneAbsoluteGuaranteeOrders => "Queues are ordered by absolute guarantee even if only one of two has one.",
+            Self::OneAbsoluteGuaranteeOrders => {
+                "Queues are ordered by absolute guarantee even if only one of two has one."
+            }
             Self::SchedulingRequestsCountDown => "A scheduling request that has been met no longer counts as pending.",
-            Self::PassPerNodeOfPartition => "An asynchronous multi-node pass searches once for each node, not each partition.",
-            Self::AutoCorrectedAllocation => "The scheduler can be told to release containers beyond what a master asks for.",
+            Self::PassPerNodeOfPartition => {
+                "An asynchronous multi-node pass searches once for each node, not each partition."
+            }
+            Self::AutoCorrectedAllocation => {
+                "The scheduler can be told to release containers beyond what a master asks for."
+            }
         }
     }
 }
@@ -77,7 +89,8 @@ mod tests {
 
     #[test]
     fn the_manual_has_the_same_table() {
-        let row = |change: &Change| format!("| {} | `{}` | {} |\n", change.since(), <&str>::from(change), change.text());
+        let row =
+            |change: &Change| format!("| {} | `{}` | {} |\n", change.since(), <&str>::from(change), change.text());
         let table: String = Change::VARIANTS.iter().map(row).collect();
         assert!(include_str!("../../docs/fidelity.md").contains(&format!("|\n{table}\n")), "the rows are:\n{table}");
     }

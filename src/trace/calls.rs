@@ -56,7 +56,13 @@ pub(super) fn call(caller: Actor, call: &Call) -> Option<Record> {
 /// `None` for an answer that says no more than "done".
 pub(super) fn answer(caller: Actor, answer: &Result<Reply, YarnException>, service: Option<Part>) -> Option<Record> {
     let weight = match answer {
-        Ok(Reply::None | Reply::Report | Reply::Backlog(_) | Reply::Killed { .. } | Reply::NodeRegistered(NodeAction::Normal)) => {
+        Ok(
+            Reply::None
+            | Reply::Report
+            | Reply::Backlog(_)
+            | Reply::Killed { .. }
+            | Reply::NodeRegistered(NodeAction::Normal),
+        ) => {
             return None;
         }
         Err(_) | Ok(Reply::NodeRegistered(_)) => Weight::Trouble,

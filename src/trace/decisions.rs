@@ -31,7 +31,10 @@ pub(super) fn decision(world: &World, decision: &Decision, later: &[Entry], know
             let weight = match limit {
                 Limit::Stale(_) => Weight::Detail,
                 _ if !known.insert(app, &limit, cluster.scale.calculator) => Weight::Routine,
-                Limit::LocalityWait { .. } | Limit::LocalityDelay { .. } | Limit::NoRoom { .. } | Limit::StrictLocality => Weight::Detail,
+                Limit::LocalityWait { .. }
+                | Limit::LocalityDelay { .. }
+                | Limit::NoRoom { .. }
+                | Limit::StrictLocality => Weight::Detail,
                 _ => Weight::Key,
             };
             let limit = ReachedLimit::new(limit, cluster.scale);

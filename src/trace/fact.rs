@@ -2,10 +2,10 @@
 
 use super::{StartUpStep, StateChange};
 use crate::model::{
-    AllocateStep, AmLauncherEvent, AppCheck, AppId, AppManagerEvent, AttemptId, ContainerId, DispatcherStep, DrainStep, Event,
-    EventType, Label, Limit, Millis, MoveStep, NodeId, NodeType, NodesListEvent, Place, PlanStep, PlacementStep, PlacementTask,
-    PreemptionStep, RecoveryStep, Resource, RmStateStoreEvent, Scale, SchedulerEvent, Service, ServiceState, Subject,
-    Text, Token, TransferStep, UpdateStep, UserId,
+    AllocateStep, AmLauncherEvent, AppCheck, AppId, AppManagerEvent, AttemptId, ContainerId, DispatcherStep, DrainStep,
+    Event, EventType, Label, Limit, Millis, MoveStep, NodeId, NodeType, NodesListEvent, Place, PlacementStep,
+    PlacementTask, PlanStep, PreemptionStep, RecoveryStep, Resource, RmStateStoreEvent, Scale, SchedulerEvent, Service,
+    ServiceState, Subject, Text, Token, TransferStep, UpdateStep, UserId,
 };
 use crate::rm::{Call, Reply, YarnException};
 use crate::scenario::ActionKind;

@@ -205,7 +205,9 @@ impl Fact {
             Self::LeafCapacityChanged { .. } => (FactKind::LeafCapacityChanged, "manage queue"),
             Self::QueueTried { .. } => (FactKind::QueueTried, "try queue"),
             Self::Scheduling { step, .. } => match step {
-                SchedulingStep::Offered { .. } | SchedulingStep::OfferedPartition { .. } => (FactKind::NodeOffered, "offer"),
+                SchedulingStep::Offered { .. }
+                | SchedulingStep::OfferedPartition { .. }
+                | SchedulingStep::OfferedToHolder => (FactKind::NodeOffered, "offer"),
                 SchedulingStep::Sorted(_) => (FactKind::Sorted, "sort"),
                 SchedulingStep::Checked(_) => (FactKind::CheckPassed, "check"),
                 SchedulingStep::Stopped(_) => (FactKind::HeartbeatDone, "stop"),

@@ -2,8 +2,8 @@
 
 use super::{Fact, Part, Record, Weight, events};
 use crate::model::{
-    AllocateStep, AttemptId, CheckStage, DrainStep, MoveStep, Note, PlacementStep, PlanStep, PreemptionStep, Service, ServiceState,
-    UpdateStep,
+    AllocateStep, AttemptId, CheckStage, DrainStep, MoveStep, Note, PlacementStep, PlanStep, PreemptionStep, Service,
+    ServiceState, UpdateStep,
 };
 use crate::sim::World;
 

@@ -2,8 +2,8 @@
 
 use super::Fact;
 use crate::model::{
-    Beneficiary, ContainerId, Few, Limit, MoveStep, PlacementStep, PlanStep, PreemptionStep, RecoveryStep, SchedulerEvent, Text,
-    Token,
+    Beneficiary, ContainerId, Few, Limit, MoveStep, PlacementStep, PlanStep, PreemptionStep, RecoveryStep,
+    SchedulerEvent, Text, Token,
 };
 use crate::rm::{Call, Reply};
 use crate::scenario::ActionKind;
@@ -50,7 +50,7 @@ impl Fact {
                     )
                     | AmNote::ExecutorIdle(container)
                     | AmNote::ReducePreempted(container)
- | AmNote::PreemptionHeeded(container)
+                    | AmNote::PreemptionHeeded(container)
                     | AmNote::KilledForMemory(container, _),
                 ..
             } => Few::from([*container]),
@@ -79,9 +79,17 @@ impl Fact {
                 PlacementStep::Verdict { limit: Some(limit), .. }
                 | PlacementStep::CommitRefused { limit: Some(limit), .. },
             ) => queue_of(limit).into_iter().cloned().collect(),
-            Self::SchedulerEvent { event: SchedulerEvent::ManageQueue(queue) | SchedulerEvent::AutoQueueDeletion(queue), .. }
+            Self::SchedulerEvent {
+                event: SchedulerEvent::ManageQueue(queue) | SchedulerEvent::AutoQueueDeletion(queue),
+                ..
+            }
             | Self::Plan(
- PlanStep::Placed { plan: queue, .. } | PlanStep::Dropped { plan: queue, .. } | PlanStep::QueueAdded(queue) | PlanStep::Entitled { queue, .. } | PlanStep::Expired { queue, .. })
+                PlanStep::Placed { plan: queue, .. }
+                | PlanStep::Dropped { plan: queue, .. }
+                | PlanStep::QueueAdded(queue)
+                | PlanStep::Entitled { queue, .. }
+                | PlanStep::Expired { queue, .. },
+            )
             | Self::QueueRemoved { queue }
             | Self::Move(
                 _,

@@ -28,7 +28,8 @@ impl Record {
             Fact::Transition { .. } => self.change.is_some_and(|change| {
                 matches!(
                     (change.subject, change.to),
-                    (Subject::App(_), "FINISHED" | "FAILED" | "KILLED") | (Subject::Node(_), "LOST" | "UNHEALTHY" | "DECOMMISSIONING" | "DECOMMISSIONED")
+                    (Subject::App(_), "FINISHED" | "FAILED" | "KILLED")
+                        | (Subject::Node(_), "LOST" | "UNHEALTHY" | "DECOMMISSIONING" | "DECOMMISSIONED")
                 )
             }),
             Fact::Call(Call::Submit(_) | Call::Kill { .. } | Call::AmLaunched { .. } | Call::Restart)
@@ -88,7 +89,12 @@ impl Record {
     pub fn begins_round(&self) -> bool {
         matches!(
             self.fact,
-            Fact::Scheduling { step: SchedulingStep::Offered { .. } | SchedulingStep::OfferedPartition { .. }, .. }
+            Fact::Scheduling {
+                step: SchedulingStep::Offered { .. }
+                    | SchedulingStep::OfferedPartition { .. }
+                    | SchedulingStep::OfferedToHolder,
+                ..
+            }
         )
     }
 }

@@ -178,7 +178,8 @@ impl Comparison {
 
     /// The search for where the scenario at `index` parts from the baseline.
     fn search(&self, index: usize) -> DivergenceSearch {
-        let instant = self.decisions(0).zip(self.decisions(index)).and_then(|(baseline, other)| baseline.diverges_from(other));
+        let instant =
+            self.decisions(0).zip(self.decisions(index)).and_then(|(baseline, other)| baseline.diverges_from(other));
         DivergenceSearch::new([self.plans[0].clone(), self.plans[index].clone()], self.effort.until, instant)
     }
 

@@ -32,8 +32,15 @@ impl ReleaseSearch {
             let ((older, _), (newer, decisions)) = (sides[older], sides[newer]);
             let missing = older.settings.hadoop.missing_from(newer.settings.hadoop);
             let enough = missing.len() + 1;
-            (!missing.is_empty())
-                .then(|| Self { older: older.clone(), missing, newer: decisions.clone(), instant, too_few: 0, enough, probe: None })
+            (!missing.is_empty()).then(|| Self {
+                older: older.clone(),
+                missing,
+                newer: decisions.clone(),
+                instant,
+                too_few: 0,
+                enough,
+                probe: None,
+            })
         })
     }
 

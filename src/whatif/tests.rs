@@ -67,7 +67,8 @@ fn comparing_releases_names_the_difference_at_which_the_runs_part() {
     };
     assert_eq!(cause("hadoop = '3.3'", "hadoop = '3.5'"), Some(Some(AsynchronousByDefault)));
     assert_eq!(cause("hadoop = '3.3'", "hadoop = '3.4'"), None);
-    let limited = |release| format!("hadoop = '{release}'\nconfig.set.'yarn.scheduler.capacity.user-limit-factor' = 0.1");
+    let limited =
+        |release| format!("hadoop = '{release}'\nconfig.set.'yarn.scheduler.capacity.user-limit-factor' = 0.1");
     assert_eq!(cause(&limited("3.4"), &limited("3.3")), Some(Some(UserLimitDefaults)));
     assert_eq!(cause("hadoop = '3.3'", "hadoop = '3.4'\nseed = 9"), Some(None));
 }

@@ -89,6 +89,8 @@ pub enum Detail {
     },
     /// A plan's leaf has been given a part of the plan, but none of the resources that this stands for.
     StaleEntitlement(Text),
+    /// The request came while the largest container had no size, and was cut down to that.
+    EmptyRequest,
     /// A limit whose own numbers say all.
     Limit(ReachedLimit),
     /// A limit held the application back when the scheduler last looked, and no longer would.

@@ -78,7 +78,11 @@ impl DetailReader<'_> {
                 Detail::HeldBack { by, queue, need, headroom, short: self.short_type(need, headroom) }
             }
             Obstacle::Behind { other, node } => Detail::Behind { other, node },
-            Obstacle::Due(node) => Detail::Due { node, node_heartbeat: settings.node_heartbeat, pass_interval: settings.scheduler.pass_interval() },
+            Obstacle::Due(node) => Detail::Due {
+                node,
+                node_heartbeat: settings.node_heartbeat,
+                pass_interval: settings.scheduler.pass_interval(),
+            },
             Obstacle::StaleEntitlement(queue) => Detail::StaleEntitlement(queue),
             Obstacle::Starting(stage) => Detail::Starting(stage),
             Obstacle::InTransit => Detail::InTransit { am_heartbeat: self.job.plan.heartbeat },
@@ -86,6 +90,7 @@ impl DetailReader<'_> {
             Obstacle::Executors(max) => Detail::MaxExecutors(max),
             Obstacle::AmSilent => Detail::AmSilent { expiry: settings.am_expiry },
             Obstacle::Unreported(container) => Detail::Unreported(container),
+            Obstacle::EmptyRequest => Detail::EmptyRequest,
             Obstacle::RequestLost => Detail::RequestLost,
             Obstacle::Recovering => Detail::Recovering { scheduling_wait: settings.scheduling_wait },
             Obstacle::Refused(why) => {

@@ -9,6 +9,7 @@ use crate::model::{
     AppId, ContainerId, FinalApplicationStatus, Label, Limit, NodeId, Refusal, RefusalKind, Resource,
     RmAppAttemptState, RmAppState, RmContainerState, SchedulerRequestKey, Text,
 };
+use crate::scenario::ActionKind;
 use crate::scheduler::{Cluster, Exclusivity, Finding, Inquiry, PendingAsk, SchedulerApplication};
 use crate::sim::{ApplicationMaster, Job, Phase, World};
 
@@ -59,6 +60,8 @@ pub enum Obstacle {
     RequestLost,
     /// A plan's leaf has been given a part of the plan, but none of the resources that this stands for.
     StaleEntitlement(Text),
+    /// The request came while the largest container had no size, and was cut down to that.
+    EmptyRequest,
     Recovering,
     Refused(Refusal),
 }
@@ -147,6 +150,7 @@ impl Obstacle {
             Self::RequestLost => Reason::LostRequest,
             Self::Unreported(_) => Reason::LostReport,
             Self::StaleEntitlement(_) => Reason::QueueMax,
+            Self::EmptyRequest => Reason::Decommissioning,
             Self::Recovering => Reason::Recovering,
             Self::Refused(Refusal { kind: RefusalKind::OverMaxAllocation | RefusalKind::ExecutorTooLarge, .. }) => {
                 Reason::OverMaxAllocation
@@ -353,7 +357,8 @@ impl<'a> Diagnoser<'a> {
             return vec![Obstacle::Recovering];
         } else if self.cluster.nodes.is_empty() {
             return vec![Obstacle::limit(Limit::NoNodes)];
-        } else if let Some(queue) = self.world.rm.scheduler.policy().capacity().and_then(|it| it.unsized_plan_leaf(app)) {
+        } else if let Some(queue) = self.world.rm.scheduler.policy().capacity().and_then(|it| it.unsized_plan_leaf(app))
+        {
             return vec![Obstacle::StaleEntitlement(queue)];
         }
         let labels = self.world.rm.scheduler.policy().check_labels(self.cluster, app).err().map(Obstacle::limit);
@@ -388,6 +393,11 @@ impl<'a> Diagnoser<'a> {
         label: Label,
         is_next: bool,
     ) -> Vec<Obstacle> {
+        if ask.size.is_zero()
+            && self.world.plan.scenario.actions.iter().any(|it| matches!(it.kind, ActionKind::Decommission { .. }))
+        {
+            return vec![Obstacle::EmptyRequest];
+        }
         let limits = if label == ask.label { self.inquiry.limits(app, ask) } else { Vec::new() };
         let mut obstacles: Vec<_> = limits.into_iter().map(Obstacle::Found).collect();
         match self.poll_nodes(app, key, ask, label) {

@@ -58,6 +58,7 @@ impl CauseKey {
             | Obstacle::StaleEntitlement(queue)
             | Obstacle::HeldBack { queue, .. } => Scope::Queue(queue.clone()),
             Obstacle::Found(Finding::NotRechecked { .. }) => Scope::Queue(Keys(world).queue_of(job)),
+            Obstacle::EmptyRequest => own(),
             Obstacle::TooLarge { .. } => Scope::Size(blocked.need),
             Obstacle::Refused(why)
                 if matches!(

@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use super::diagnosis::{BlockedRequest, Obstacle};
 use crate::config::{
-    CAPACITY, CapacitySettings, LABELS_ENABLED, MONITOR_SWITCH, MULTI_NODE, PLACEMENT_HANDLER, PMEM_CHECK, SchedulerSettings,
-    VMEM_CHECK, VMEM_RATIO,
+    CAPACITY, CapacitySettings, LABELS_ENABLED, MONITOR_SWITCH, MULTI_NODE, PLACEMENT_HANDLER, PMEM_CHECK,
+    SchedulerSettings, VMEM_CHECK, VMEM_RATIO,
 };
 use crate::model::queue_path::{self, upwards};
 use crate::model::{Label, Limit, RefusalKind, Text, UserId};

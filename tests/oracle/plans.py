@@ -65,7 +65,11 @@ def plan_queue(random: Random, per_second: float) -> Plan:
     conf |= some(random, f"{CS}{PLAN}.", {"reservation-window": [20000], "average-capacity": [30, 100]}, 0.6)
     conf |= some(random, f"{CS}{PLAN}.", {"reservation-move-on-expiry": [False]}, 0.25)
     prefix = "yarn.resourcemanager.reservation-system."
-    options: Json = {"planfollower.time-step": [500, 2000], "favor-early-allocation": [True, False], "smoothness-factor": [1]}
+    options: Json = {
+        "planfollower.time-step": [500, 2000],
+        "favor-early-allocation": [True, False],
+        "smoothness-factor": [1],
+    }
     yarn = {prefix + "enable": True} | some(random, prefix, options, 0.3)
     plan.queues, plan.apps = ["default", "plan", "plan", PLAN], 14
     plan.each_second += [reserve, move_into_reservation]

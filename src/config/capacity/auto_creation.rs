@@ -93,7 +93,10 @@ impl QueueReader<'_, '_> {
             self.reader.refuse(&Keys(path).of("reservable"), QueueProblem::ReservableParent(path.clone()));
         }
         let is_plain = |part: &PartitionSettings| (part.capacity > 0.0) == part.label.is_empty();
-        if creation.is_reservable && !self.reader.has(Change::ReservableAnyCapacity) && !queue.partitions.iter().all(is_plain) {
+        if creation.is_reservable
+            && !self.reader.has(Change::ReservableAnyCapacity)
+            && !queue.partitions.iter().all(is_plain)
+        {
             let why = QueueProblem::ReservableNeedsPercentage(self.reader.properties.hadoop.release);
             self.reader.refuse(&Keys(path).of("reservable"), why);
         }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::{JsonRuleProblem, MappingProblem, QueueSettings, TargetProblem, global};
-use crate::config::{Change, Problems};
 use crate::config::reader::{self, Reader};
+use crate::config::{Change, Problems};
 use crate::model::Text;
 
 const BY_USER: &str = "yarn.scheduler.capacity.queue-mappings";

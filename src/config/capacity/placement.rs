@@ -50,7 +50,10 @@ impl MultiNodeSettings {
         for name in reader.list(&global(&format!("{SORTING}.names"))) {
             let key = |setting: &str| global(&format!("{SORTING}.{name}.{setting}"));
             if reader.text(&key("class")).is_none() && name != "default" {
-                reader.refuse(&global(&format!("{SORTING}.names")), QueueProblem::SortingPolicyWithoutClass(name.clone()));
+                reader.refuse(
+                    &global(&format!("{SORTING}.names")),
+                    QueueProblem::SortingPolicyWithoutClass(name.clone()),
+                );
             }
             if reader.millis(&key("sorting-interval.ms")).is_some_and(|interval| interval > 0 && is_on) {
                 reader.warn(&key("sorting-interval.ms"), KeyProblem::NotModelled);

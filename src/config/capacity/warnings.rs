@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::queues::Keys;
 use super::{QueueProblem, QueueSettings};
-use crate::config::{CAPACITY, Change};
 use crate::config::reader::{Reader, float, trim};
+use crate::config::{CAPACITY, Change};
 
 pub(super) fn warn_of_shares(reader: &mut Reader) {
     for key in reader.keys_under(CAPACITY) {

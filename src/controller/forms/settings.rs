@@ -3,7 +3,8 @@
 use super::input::{whole, write_pairs};
 use super::{Control, Field, Form, FormOutcome, Input, Section, Sheet};
 use crate::config::{
-    ASYNCHRONOUS, CAPACITY, MONITOR_SWITCH, MULTI_NODE, RESERVATION_SYSTEM, Origin, PLACEMENT_HANDLER, PROCESSORS, SCHEDULER_CLASS, SchedulerSettings,
+    ASYNCHRONOUS, CAPACITY, MONITOR_SWITCH, MULTI_NODE, Origin, PLACEMENT_HANDLER, PROCESSORS, RESERVATION_SYSTEM,
+    SCHEDULER_CLASS, SchedulerSettings,
 };
 use crate::scenario::Scalar;
 use crate::sim::World;
@@ -89,14 +90,14 @@ impl Form for SettingsForm {
             .wide(),
         ];
         let mut sections = vec![
-                Section::open("", first),
-                Section::folded("Container sizes", containers),
-                Section::folded("When and where to schedule", timing),
-                Section::folded("Masters and placement", masters),
-                Section::folded("Failures and recovery", failures),
-                Section::folded("Users and access", access),
-                Section::folded("Seed and other keys", others),
-            ];
+            Section::open("", first),
+            Section::folded("Container sizes", containers),
+            Section::folded("When and where to schedule", timing),
+            Section::folded("Masters and placement", masters),
+            Section::folded("Failures and recovery", failures),
+            Section::folded("Users and access", access),
+            Section::folded("Seed and other keys", others),
+        ];
         sections.retain(|section| !section.fields.is_empty());
         Sheet::new("Settings", "Apply and run again", sections)
     }

@@ -46,7 +46,8 @@ fn a_reservation_made_in_the_form_is_drawn_in_its_plan() {
     }
     session.send(Command::ShowTab(Pane::Charts));
     let Picture::Charts(view) = session.picture() else { panic!("another picture is shown") };
-    let layers: Vec<_> = view.plans[0].layers.iter().map(|it| (&*it.name, &it.top.times[..], &it.top.values[..])).collect();
+    let layers: Vec<_> =
+        view.plans[0].layers.iter().map(|it| (&*it.name, &it.top.times[..], &it.top.values[..])).collect();
     let times = &[60_000, 120_000][..];
     assert_eq!(layers, [("slot1", times, &[0.5, 0.0][..]), ("slot2", times, &[1.0, 0.0][..])]);
 }

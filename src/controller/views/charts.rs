@@ -188,7 +188,9 @@ pub fn queue_chart(queue: &QueueSeries, end: Millis, other: Option<(&QueueSeries
 fn chart_name(path: &str) -> String {
     match queue_path::name(path) {
         name if name.contains('.') => "plan default".into(),
-        name if name.starts_with("reservation_") => format!("reservation {}", name.rsplit('_').next().unwrap_or(name).trim_start_matches('0')),
+        name if name.starts_with("reservation_") => {
+            format!("reservation {}", name.rsplit('_').next().unwrap_or(name).trim_start_matches('0'))
+        }
         _ => path.trim_start_matches("root.").into(),
     }
 }

@@ -52,7 +52,11 @@ pub fn code(page: &Page) -> CodeView {
     CodeView {
         thread: Some((record.thread.name().into(), record.thread.sentence().into())),
         caveat: (release != Release::LATEST).then(|| {
-            format!("This run follows Hadoop {}. The methods and their links are those of {}.", release.version(), Release::LATEST.version())
+            format!(
+                "This run follows Hadoop {}. The methods and their links are those of {}.",
+                release.version(),
+                Release::LATEST.version()
+            )
         }),
         frames: frames.collect(),
         object,

@@ -155,7 +155,10 @@ fn comparison(page: &Page, report: &ComparisonReport) -> ComparisonView {
         queues: queues.collect(),
         apps: apps.collect(),
         divergence: alternative.divergence.as_ref().map(|it| (it.time, it.baseline.to_string(), it.other.to_string())),
-        release_difference: alternative.divergence.as_ref().and_then(|it| Some(format!("The cause is {}", it.release_difference?))),
+        release_difference: alternative
+            .divergence
+            .as_ref()
+            .and_then(|it| Some(format!("The cause is {}", it.release_difference?))),
         caption: format!("The figures: mean (lowest to highest) over {}", units::counted(report.seeds, "seed")),
         rows: rows.iter().take(MAX_ROWS).enumerate().map(figure).collect(),
         rows_left_out: left_out(rows.len(), MAX_ROWS, "row"),

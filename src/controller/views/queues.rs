@@ -7,7 +7,7 @@ use super::{Badge, fraction, left_out, memory_of, rough_memory};
 use crate::config::SchedulerSettings;
 use crate::controller::page::Page;
 use crate::link::FigureControl;
-use crate::model::{queue_path, Label, QueueState, Text};
+use crate::model::{Label, QueueState, Text, queue_path};
 use crate::playback::Selection;
 use crate::scenario::QueueEdit;
 use crate::scheduler::{QueueDetail, QueueView};

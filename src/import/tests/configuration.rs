@@ -106,8 +106,6 @@ fn nothing_is_dropped_silently() {
         "f1:6: C.root.wev.priority: no parent lists a queue root.wev, so Hadoop ignores this",
         "f1:7: C.root.web.capacity: also set on line 3, to `30`; the last one wins",
         "f1:8: C.web.priority: Hadoop has no such key, and ignores it; did you mean `C.root.web.priority`?",
-        "f1:9: C.schedule-asynchronously.enable: asynchronous and multi-node scheduling are not modelled; \
-            here containers are placed on heartbeats, as with schedule-asynchronously.enable=false",
         "f1:11: yarn.resourcemanager.opportunistic-container-allocation.enabled: \
             Hadoop reads this, but it is not modelled; it has no effect here",
     ];

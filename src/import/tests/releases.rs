@@ -16,7 +16,11 @@ fn the_release_is_taken_from_what_a_file_says() {
         (banner("3.4.1"), Release::V3_4, "Hadoop 3.4.1, so"),
         (banner("3.1.1.3.1.4.0-315"), Release::V3_3, "older than any"),
         (banner("3.6.0"), Release::V3_5, "newer than any"),
-        ("Hadoop 3.3.6\nSource code repository https://github.com/apache/hadoop.git".into(), Release::V3_3, "3.3.6, so"),
+        (
+            "Hadoop 3.3.6\nSource code repository https://github.com/apache/hadoop.git".into(),
+            Release::V3_3,
+            "3.3.6, so",
+        ),
         (r#"{"clusterInfo":{"hadoopVersion":"3.5.0"}}"#.into(), Release::V3_5, "3.5.0, so"),
         (r#"{"Cluster":{"ReleaseLabel":"emr-7.0.0"}}"#.into(), Release::V3_3, "EMR 7.0.0, so"),
         (r#"{"Cluster":{"ReleaseLabel":"emr-7.10.0"}}"#.into(), Release::V3_4, "EMR 7.10.0, so"),
@@ -57,7 +61,9 @@ fn an_exclude_file_drains_the_nodes_that_it_names() {
     let drained = |name: &str, text: &str| {
         let imported = import(&[(name.into(), text.into())], Some(&on_screen())).unwrap();
         let action = |kind: &ActionKind| match kind {
-            ActionKind::Decommission { nodes, timeout, .. } => format!("{nodes:?} {:?}", timeout.map(|it| it.to_string())),
+            ActionKind::Decommission { nodes, timeout, .. } => {
+                format!("{nodes:?} {:?}", timeout.map(|it| it.to_string()))
+            }
             other => panic!("{other:?}"),
         };
         let actions: Vec<_> = imported.scenario.actions.iter().map(|it| action(&it.kind)).collect();

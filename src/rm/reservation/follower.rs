@@ -24,7 +24,8 @@ impl ResourceManager {
         let (scale, total) = (queue.scale(), queue.resources());
         plan.scale = scale.of(total);
         let current = plan.reservations_at(now).into_iter();
-        let mut current: Vec<_> = current.map(|it| (it.definition.reservation.to_string(), it.resources.at(now))).collect();
+        let mut current: Vec<_> =
+            current.map(|it| (it.definition.reservation.to_string(), it.resources.at(now))).collect();
         let reserved = current.iter().fold(Resource::ZERO, |sum, &(_, size)| sum + size);
         let default = queue.default_leaf();
         queue.add_leaf(&default, kernel);

@@ -20,8 +20,7 @@ pub use plan::InMemoryPlan;
 
 use super::{Reply, ResourceManager, YarnException};
 use crate::model::{
-    Interpreter, Millis, Note, PlanStep, PlanningFailure, ReservationDefinition, ReservationId, Resource,
-    Text,
+    Interpreter, Millis, Note, PlanStep, PlanningFailure, ReservationDefinition, ReservationId, Resource, Text,
 };
 use agent::Agent;
 use plan::ReservationAllocation;
@@ -79,13 +78,22 @@ impl ResourceManager {
         let (now, step) = (self.kernel.now, settings.step);
         validate_reservation_definition(definition, plan, now, step).map_err(refuse)?;
         if let Some(known) = plan.reservations.get(&id) {
-            return if *known.definition == *definition { Ok(Reply::None) } else { Err(refuse(PlanningFailure::IdTaken)) };
+            return if *known.definition == *definition {
+                Ok(Reply::None)
+            } else {
+                Err(refuse(PlanningFailure::IdTaken))
+            };
         }
         let agent = Agent { plan, settings, definition, max_allocation: self.settings.resources.max };
         let (resources, by) = agent.create_reservation().map_err(refuse)?;
         let intervals = || resources.intervals().collect();
-        self.kernel.note(|| Note::Plan(PlanStep::Placed { reservation: id, plan: path.clone(), intervals: intervals(), by }));
-        plan.add_reservation(ReservationAllocation { definition: Arc::new(definition.clone()), resources, accepted: now });
+        self.kernel
+            .note(|| Note::Plan(PlanStep::Placed { reservation: id, plan: path.clone(), intervals: intervals(), by }));
+        plan.add_reservation(ReservationAllocation {
+            definition: Arc::new(definition.clone()),
+            resources,
+            accepted: now,
+        });
         self.reservation_system.plan_of.insert(id, path.clone());
         // `refreshScheduler`: the follower's next round would be too late. Quirk: it finds no plan by a short name.
         if definition.arrival < now.saturating_add(step) && *path == definition.queue {

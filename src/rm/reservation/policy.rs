@@ -30,7 +30,11 @@ impl InMemoryPlan {
     }
 
     /// What the user would hold on average over the last window, at each moment that Hadoop looks at.
-    fn averages(&self, definition: &ReservationDefinition, placed: &ResourcesOverTime) -> impl Iterator<Item = Resource> {
+    fn averages(
+        &self,
+        definition: &ReservationDefinition,
+        placed: &ResourcesOverTime,
+    ) -> impl Iterator<Item = Resource> {
         let window = self.settings.window;
         let (from, to) = (definition.arrival.saturating_sub(window), definition.deadline.saturating_add(window));
         let earlier = self.consumption(&definition.user, from, to);

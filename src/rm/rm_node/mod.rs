@@ -12,7 +12,8 @@ use crate::config::Change;
 use crate::kernel::{Kernel, LivelinessMonitor, Row, StateMachine, TransitionArc};
 use crate::model::{
     AppId, ContainerId, ContainerList, ContainerStatus, Event, Few, NodeId, NodeState, NodesListEvent, RackId,
-    Resource, ResourceOption, RmAppEvent, RmNodeEvent, RmNodeEventType as On, SchedulerEvent, Subject, UpdatedContainerInfo,
+    Resource, ResourceOption, RmAppEvent, RmNodeEvent, RmNodeEventType as On, SchedulerEvent, Subject,
+    UpdatedContainerInfo,
 };
 
 #[derive(Clone, Debug, Default)]

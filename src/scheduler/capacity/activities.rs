@@ -120,7 +120,12 @@ pub(super) fn record_proposal(
 }
 
 /// The search for one container begins.
-pub(super) fn record_offer(candidates: &CandidateNodeSet, mode: SchedulingMode, cluster: &Cluster, kernel: &mut Kernel) {
+pub(super) fn record_offer(
+    candidates: &CandidateNodeSet,
+    mode: SchedulingMode,
+    cluster: &Cluster,
+    kernel: &mut Kernel,
+) {
     let is_lent = mode.ignores_exclusivity;
     kernel.scheduled(candidates.first(), || match *candidates.nodes {
         [node] => SchedulingStep::Offered { free: cluster.nodes[&node].free(), is_lent },

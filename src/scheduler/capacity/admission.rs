@@ -9,8 +9,8 @@ use super::queue_manager::ROOT;
 use crate::config::{CapacitySettings, Change, QueueSource};
 use crate::kernel::{Checklist, Kernel};
 use crate::model::{
-    AppAddedEvent, AppInQueue, CheckStage, Condition, Label, QueueState, Refusal, RefusalKind, RefusalMessage, Resource, Text,
-    UserId, units,
+    AppAddedEvent, AppInQueue, CheckStage, Condition, Label, QueueState, Refusal, RefusalKind, RefusalMessage,
+    Resource, Text, UserId, units,
 };
 use crate::scheduler::{Cluster, QueueId};
 
@@ -25,6 +25,7 @@ impl CapacityScheduler {
     ) -> Result<QueueId, Refusal> {
         self.queues.clear_caches();
         let list = Checklist { app: added.app, stage: CheckStage::Admission };
+        let name = self.resolve_reservation_queue_name(added, list.stage)?;
         let apps = self.queues[ROOT].apps;
         let limit = self.settings.max_apps;
         if !list.check(kernel, apps < limit, || Condition::ClusterApps { apps: apps.into(), limit }) {
@@ -35,7 +36,7 @@ impl CapacityScheduler {
         }
         let named =
             AppInQueue { app: added.app, user: kernel.names.user(added.user).clone(), queue: added.queue.clone() };
-        let queue = self.leaf_for(added, list, cluster, kernel).map_err(|why| {
+        let queue = self.leaf_for(&name, added, list, cluster, kernel).map_err(|why| {
             why.told_as(self.queues.find(&added.queue).map(|_| RefusalMessage::NonLeafQueue(named.clone())))
         })?;
         let settings = &self.queues[queue].settings;
@@ -63,7 +64,8 @@ impl CapacityScheduler {
         kernel: &mut Kernel,
     ) -> Result<QueueId, Refusal> {
         let list = Checklist { app: added.app, stage: CheckStage::Recovery };
-        let id = self.leaf_for(added, list, cluster, kernel)?;
+        let name = self.resolve_reservation_queue_name(added, list.stage)?;
+        let id = self.leaf_for(&name, added, list, cluster, kernel)?;
         let mut next = Some(id);
         while let Some(stopped) = next.filter(|&queue| self.queues[queue].state == QueueState::Stopped) {
             self.queues[stopped].state = QueueState::Draining;
@@ -99,17 +101,17 @@ impl CapacityScheduler {
 
     fn leaf_for(
         &mut self,
+        name: &str,
         added: &AppAddedEvent,
         list: Checklist,
         cluster: &Cluster,
         kernel: &mut Kernel,
     ) -> Result<QueueId, Refusal> {
-        let name = self.resolve_reservation_queue_name(added, list, kernel)?;
         let found = match cluster.has(Change::QueuePaths) {
-            true => self.find_or_create_queue(&name, cluster, kernel),
-            false => self.find_by_short_name(&name, added.placed_by_rule, cluster, kernel),
+            true => self.find_or_create_queue(name, cluster, kernel),
+            false => self.find_by_short_name(name, added.placed_by_rule, cluster, kernel),
         };
-        self.check_target(&name, found, list, kernel)
+        self.check_target(name, found, list, kernel)
     }
 
     /// The queue that was `found` by this name must be a leaf.
@@ -164,7 +166,8 @@ impl CapacityScheduler {
         let all = queue.leaf().max_apps;
         let per_user = queue.leaf().max_apps_per_user;
         // The leaves of a managed parent may have no capacity for now, so their limits are not enforced.
-        let is_limited = queue.settings.source != QueueSource::Managed || !self.hadoop.has(Change::MaxApplicationsByLabel);
+        let is_limited =
+            queue.settings.source != QueueSource::Managed || !self.hadoop.has(Change::MaxApplicationsByLabel);
         let apps = queue.num_applications();
         let in_queue = || Condition::QueueApps { queue: path.clone(), apps, limit: all };
         if is_limited && !list.check(kernel, apps < all.into(), in_queue) {
@@ -192,8 +195,8 @@ impl CsQueue {
     /// cluster's limit that it has of the cluster.
     pub fn update_maximum_applications(&mut self, global: &CapacitySettings, cluster: &Cluster) {
         if self.settings.source == QueueSource::Reservation && !cluster.has(Change::MaxApplicationsByLabel) {
- return self.update_quotas(cluster);
-}
+            return self.update_quotas(cluster);
+        }
         let settings = self.leaf().settings;
         let base = global.max_apps_per_queue.map_or(global.max_apps, |limit| limit.min(global.max_apps));
         let is_flat = global.max_apps_per_queue.is_some() && !self.settings.is_absolute(global.legacy_mode);

@@ -149,7 +149,8 @@ impl CapacityScheduler {
             let amount_needed_unreserve = self.check_user_limit(id, app, mode, reserved, cluster);
             if !self.wants_more(app, mode) {
                 if app.queue == id {
- self.queues[id].leaf_mut().note_if_satisfied(place, app);}
+                    self.queues[id].leaf_mut().note_if_satisfied(place, app);
+                }
                 continue;
             }
             if let Some(limit) = self.queues[id].leaf().users.cache.refusal(app.user, mode, reserved) {

@@ -88,7 +88,7 @@ impl CapacityScheduler {
         for node in round_from(&Vec::from_iter(cluster.nodes.keys().copied()), start) {
             if !should_skip_node_schedule(&cluster.nodes[&node], cluster, kernel) {
                 let mut candidates = self.candidates_beside(node, cluster, kernel);
- self.search(&mut candidates, true, cluster, kernel);
+                self.search(&mut candidates, true, cluster, kernel);
             }
         }
     }

@@ -9,8 +9,8 @@ use std::sync::Arc;
 
 use super::CapacityScheduler;
 use super::queue_manager::ROOT;
-use crate::config::QueueSource;
 use crate::config::Change;
+use crate::config::QueueSource;
 use crate::kernel::Kernel;
 use crate::model::{Decision, Label, QueueState, Refusal, RefusalKind, units};
 use crate::scheduler::{Cluster, QueueId};
@@ -111,10 +111,10 @@ impl CapacityScheduler {
             self.queues.initial_leaf_queue_configuration(id, legacy_mode, cluster);
         }
         if cluster.has(Change::SharesBeforeLimits) {
- self.update_children(parent, cluster, kernel);
- } else {
- self.set_up_managed_leaf(id, parent, cluster);
-}
+            self.update_children(parent, cluster, kernel);
+        } else {
+            self.set_up_managed_leaf(id, parent, cluster);
+        }
         let queue = &self.queues[id];
         kernel.decided(|| Decision::QueueCreated {
             queue: queue.settings.path.clone(),

@@ -13,7 +13,9 @@ use super::preemption::QueueNameKind;
 use super::queue_capacities::SchedulingMode;
 use super::user_limit::Unreserving;
 use crate::kernel::Kernel;
-use crate::model::{AppId, AttemptId, ContainerId, Decision, Label, Limit, NodeId, NodeType, Place, Resource, Staleness};
+use crate::model::{
+    AppId, AttemptId, ContainerId, Decision, Label, Limit, NodeId, NodeType, Place, Resource, Staleness,
+};
 use crate::scheduler::cluster::ContainerAllocation;
 use crate::scheduler::{Cluster, RmContainer, YarnScheduler};
 
@@ -56,7 +58,9 @@ impl CapacityScheduler {
         });
         match verdict {
             Ok(()) => self.apply(proposal, cluster, kernel),
-            Err(ref limit) => kernel.decided(|| Decision::Blocked { node: Some(node), app: Some(app), limit: limit.clone() }),
+            Err(ref limit) => {
+                kernel.decided(|| Decision::Blocked { node: Some(node), app: Some(app), limit: limit.clone() })
+            }
         }
         verdict.is_ok()
     }
@@ -83,11 +87,7 @@ impl CapacityScheduler {
     }
 
     /// `accept`. A reservation that the proposal gives up counts as released already.
-    fn accept(
-        &mut self,
-        proposal: &ResourceCommitRequest,
-        cluster: &Cluster,
-    ) -> Result<(), Limit> {
+    fn accept(&mut self, proposal: &ResourceCommitRequest, cluster: &Cluster) -> Result<(), Limit> {
         let ContainerAllocation { app, node, size: need, .. } = proposal.placement;
         let app = &cluster.apps[&app];
         let calculator = cluster.scale.calculator;
@@ -96,11 +96,15 @@ impl CapacityScheduler {
 
         // `FiCaSchedulerApp.commonCheckContainerAllocation`: an allocation must fit on the node.
         let free = cluster.nodes[&node].free();
-        if matches!(proposal.kind, CommitKind::Allocate { .. } | CommitKind::Fulfil(_)) && !calculator.fits_in(need, free) {
+        if matches!(proposal.kind, CommitKind::Allocate { .. } | CommitKind::Fulfil(_))
+            && !calculator.fits_in(need, free)
+        {
             return Err(Limit::NoRoom { need, free });
         }
         let released = match proposal.kind {
-            CommitKind::Allocate { instead_of: Some(id) } => to_release(id, cluster).map_or(Resource::ZERO, |it| it.size),
+            CommitKind::Allocate { instead_of: Some(id) } => {
+                to_release(id, cluster).map_or(Resource::ZERO, |it| it.size)
+            }
             CommitKind::Allocate { instead_of: None } | CommitKind::Reserve => Resource::ZERO,
             // The queues and the user have been charged since the reservation was made, so no limit is checked.
             CommitKind::Fulfil(_) | CommitKind::Renew(_) | CommitKind::Unreserve(_) => return Ok(()),

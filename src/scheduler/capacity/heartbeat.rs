@@ -12,7 +12,7 @@ use super::regular_container_allocator::RegularContainerAllocator;
 use super::{CapacityScheduler, activities};
 use crate::config::Change;
 use crate::kernel::Kernel;
-use crate::model::{Label, LastRound, Limit, NodeId, NodeType, Note};
+use crate::model::{Label, LastRound, Limit, NodeId, NodeType, Note, SchedulingStep};
 use crate::scheduler::cluster::ContainerAllocation;
 use crate::scheduler::{Cluster, Exclusivity, RmContainer};
 
@@ -140,6 +140,9 @@ impl CapacityScheduler {
     /// container is no longer wanted, and otherwise renewed.
     fn allocate_from_reserved_container(&mut self, cluster: &mut Cluster, node: NodeId, kernel: &mut Kernel) {
         let Some(&RmContainer { id, key, size, .. }) = cluster.reservation(node) else { return };
+        if self.multi_node.is_some() {
+            kernel.scheduled(node, || SchedulingStep::OfferedToHolder);
+        }
         let app = &cluster.apps[&id.app()];
         self.queues[app.queue].update_current_resource_limits(cluster.labels[Label::NONE].size, cluster);
         let mode = SchedulingMode::respecting_exclusivity(cluster.label_of(node));
@@ -153,7 +156,8 @@ impl CapacityScheduler {
             proposal
         };
         if let CommitKind::Renew(container) = proposal.kind {
-            let limit = Limit::NodeReserved { container, need: proposal.placement.size, free: cluster.nodes[&node].free() };
+            let limit =
+                Limit::NodeReserved { container, need: proposal.placement.size, free: cluster.nodes[&node].free() };
             kernel.blocked(Some(node), Some(id.app()), limit);
         }
         self.submit_resource_commit_request(proposal, cluster, kernel);

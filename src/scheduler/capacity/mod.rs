@@ -75,8 +75,8 @@ use crate::model::{
 use async_scheduling::ResourceCommitterService;
 use cs_queue::CsQueue;
 pub use inquiry::LeafCopies;
-pub use plan_queue::PlanQueue;
 use max_running_apps_enforcer::CsMaxRunningAppsEnforcer;
+pub use plan_queue::PlanQueue;
 use preemption::ProportionalCapacityPreemptionPolicy;
 use queue_manager::QueueManager;
 use users_manager::UserRef;

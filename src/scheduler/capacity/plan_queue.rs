@@ -8,8 +8,10 @@ use std::sync::Arc;
 use super::CapacityScheduler;
 use super::cs_queue::CsQueue;
 use crate::config::{Change, PartitionSettings, QueueSettings};
-use crate::kernel::{Checklist, Kernel};
-use crate::model::{AppAddedEvent, AppId, CheckStage, Condition, Label, Note, PlanStep, Refusal, RefusalKind, Resource, Scale, Text};
+use crate::kernel::Kernel;
+use crate::model::{
+    AppAddedEvent, AppId, CheckStage, Label, Note, PlanStep, Refusal, RefusalKind, Resource, Scale, Text,
+};
 use crate::scheduler::{Cluster, QueueId};
 
 /// `CSQueueUtils.EPSILON`.
@@ -40,19 +42,17 @@ impl CapacityScheduler {
     pub(super) fn resolve_reservation_queue_name(
         &self,
         added: &AppAddedEvent,
-        list: Checklist,
-        kernel: &mut Kernel,
+        stage: CheckStage,
     ) -> Result<String, Refusal> {
         let (Some(reservation), Some(plan)) = (added.reservation, self.find_plan(&added.queue)) else {
             return Ok(self.handle_move_to_plan_queue(&added.queue));
         };
         let name = reservation.to_string();
         let parent = self.queues.find(&name).and_then(|id| self.queues[id].parent);
-        list.check(kernel, parent.is_some(), || Condition::QueueExists { queue: name.as_str().into() });
         match parent.map(|parent| self.path_of(parent)) {
             Some(parent) if parent == added.queue => Ok(name),
             Some(parent) => Err(format!("{name} belongs to {parent}, which must be named by this full path").into()),
-            None if list.stage == CheckStage::Recovery => Ok(default_queue_of(&added.queue)),
+            None if stage == CheckStage::Recovery => Ok(default_queue_of(&added.queue)),
             None => Err(RefusalKind::InactiveReservation.because(format!("{name} is not under way in {}", plan.path))),
         }
     }
@@ -124,7 +124,8 @@ impl PlanQueue<'_> {
         let path = self.path_of(name);
         let capacity = &mut *self.capacity;
         // Every leaf of a plan has the same settings, and a plan always has a leaf.
-        let Some(&sibling) = capacity.queues[self.id].children.first().filter(|_| capacity.queues.find(&path).is_none())
+        let Some(&sibling) =
+            capacity.queues[self.id].children.first().filter(|_| capacity.queues.find(&path).is_none())
         else {
             return;
         };
@@ -157,7 +158,8 @@ impl PlanQueue<'_> {
         let Some(id) = self.find(leaf) else { return };
         let queues = &mut self.capacity.queues;
         let entitled = |leaf: QueueId| queues[leaf].partitions[Label::NONE].capacity;
-        let sum = queues[self.id].children.iter().fold(0.0, |sum, &leaf| sum + entitled(leaf)) - entitled(id) + capacity;
+        let sum =
+            queues[self.id].children.iter().fold(0.0, |sum, &leaf| sum + entitled(leaf)) - entitled(id) + capacity;
         if !(0.0..1.0 + SLACK).contains(&sum) || !(0.0..=1.0).contains(&capacity) {
             return;
         }

@@ -26,7 +26,8 @@ impl CapacityScheduler {
         }
         let marked = std::mem::take(&mut self.marked_for_deletion);
         // `CSQueueStore.getFullNameQueues` has them in the order in which they were made.
-        let mut eligible: Vec<_> = self.queues.ids().filter(|&id| self.queues[id].is_eligible_for_auto_deletion()).collect();
+        let mut eligible: Vec<_> =
+            self.queues.ids().filter(|&id| self.queues[id].is_eligible_for_auto_deletion()).collect();
         eligible.sort();
         for path in eligible.into_iter().map(|id| self.queues[id].settings.path.clone()) {
             kernel.mark_activity();

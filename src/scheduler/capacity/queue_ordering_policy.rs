@@ -79,7 +79,9 @@ impl QueueManager {
         };
         let mut children = self[parent].children.clone();
         // Before 3.5 this is no total order, which the standard library's sort may refuse.
-        stable_sort(&mut children, |&a, &b| larger_first(&self[a].partitions[label], &self[b].partitions[label], cluster));
+        stable_sort(&mut children, |&a, &b| {
+            larger_first(&self[a].partitions[label], &self[b].partitions[label], cluster)
+        });
         let mut ranks: Vec<_> = children.into_iter().enumerate().map(rank).collect();
         ranks.sort();
         ranks

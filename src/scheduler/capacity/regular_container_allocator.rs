@@ -9,7 +9,9 @@ use super::cs_queue::CsQueue;
 use super::queue_capacities::SchedulingMode;
 use crate::config::{CapacitySettings, Change};
 use crate::kernel::Kernel;
-use crate::model::{AppId, ContainerId, Label, Limit, NodeId, NodeType, Place, Resource, ResourceCalculator, SchedulerRequestKey};
+use crate::model::{
+    AppId, ContainerId, Label, Limit, NodeId, NodeType, Place, Resource, ResourceCalculator, SchedulerRequestKey,
+};
 use crate::scheduler::app_scheduling_info::{AppPlacementAllocator, PendingAsk};
 use crate::scheduler::cluster::ContainerAllocation;
 use crate::scheduler::scheduler_application::SchedulingOpportunities;
@@ -93,7 +95,9 @@ impl RegularContainerAllocator<'_> {
         cluster: &mut Cluster,
         kernel: &mut Kernel,
     ) -> Option<ResourceCommitRequest> {
-        let AllocationResult::Propose(proposal) = self.allocate(key, &[node], None, cluster, kernel) else { return None };
+        let AllocationResult::Propose(proposal) = self.allocate(key, &[node], None, cluster, kernel) else {
+            return None;
+        };
         let kind = if proposal.kind == CommitKind::Reserve { CommitKind::Renew(id) } else { CommitKind::Fulfil(id) };
         Some(ResourceCommitRequest { kind, ..proposal })
     }
@@ -260,7 +264,8 @@ impl RequestCheck<'_> {
             return Err((AllocationState::PrioritySkipped, Limit::AlreadyReserved { need }));
         }
         if !self.cluster.has_headroom(need, limits.headroom + limits.unreservable) {
-            let limit = Limit::QueueHeadroom { queue: self.queue.settings.path.clone(), need, headroom: limits.headroom };
+            let limit =
+                Limit::QueueHeadroom { queue: self.queue.settings.path.clone(), need, headroom: limits.headroom };
             return Err((AllocationState::QueueSkipped, limit));
         }
         if wanted == Label::NONE && self.cluster.settings.labels.enabled {

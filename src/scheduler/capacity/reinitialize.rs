@@ -10,8 +10,8 @@ use rustc_hash::FxHashMap;
 use super::CapacityScheduler;
 use super::plan_queue::default_queue_of;
 use super::queue_manager::ROOT;
-use crate::config::{Change, 
-    CapacitySettings, PartitionSettings, Problems, QueueSettings, QueueSource, SchedulerSettings, SizeRules,
+use crate::config::{
+    CapacitySettings, Change, PartitionSettings, Problems, QueueSettings, QueueSource, SchedulerSettings, SizeRules,
 };
 use crate::kernel::Kernel;
 use crate::model::{Names, QueueState, Refusal, RefusalMessage, Text, units};
@@ -196,9 +196,10 @@ impl CapacityScheduler {
                     self.reinitialize_queue(kept, child, (all, children), cluster, kernel)?;
                     (place, kept)
                 }
-                converted => {
-                    (converted.map_or(usize::MAX, |&(place, _)| place), self.add_subtree(id, child, children, &mut kernel.names))
-                }
+                converted => (
+                    converted.map_or(usize::MAX, |&(place, _)| place),
+                    self.add_subtree(id, child, children, &mut kernel.names),
+                ),
             });
         }
         let lacks_weight = |&(_, child): &(usize, QueueId)| {

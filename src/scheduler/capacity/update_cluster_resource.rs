@@ -160,7 +160,13 @@ impl CsQueue {
 
     /// `updateEffectiveResources`: the guarantee and the maximum as resources. `claimed` is what the absolute
     /// guarantees of the queue and its siblings add up to.
-    fn update_effective_resources(&mut self, parent: &Self, above_parent: Option<&ByLabel<QueuePartition>>, claimed: &ByLabel<Resource>, cluster: &Cluster) {
+    fn update_effective_resources(
+        &mut self,
+        parent: &Self,
+        above_parent: Option<&ByLabel<QueuePartition>>,
+        claimed: &ByLabel<Resource>,
+        cluster: &Cluster,
+    ) {
         for &label in &self.labels {
             let part = &mut self.partitions[label];
             let above = &parent.partitions[label];

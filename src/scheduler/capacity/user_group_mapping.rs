@@ -30,7 +30,8 @@ impl CapacityScheduler {
                 true => self.placement_for_name(rules, context.name)?,
                 false => self.placement_for_user(rules, context.user, groups)?,
             };
-            let applies = |path: &Text| mappings.overrides || ["default", queue_path::name(path)].contains(&context.queue);
+            let applies =
+                |path: &Text| mappings.overrides || ["default", queue_path::name(path)].contains(&context.queue);
             if let Some(path) = path.filter(applies) {
                 return Ok(Some(path));
             }
@@ -71,13 +72,16 @@ impl CapacityScheduler {
                     let Some(group) = group_for(group)?.filter(|group| self.queues.find(group).is_some()) else {
                         return Ok(None);
                     };
-                    let leaf = self.leaf_below(group, user).filter(|path| self.queues.find(path).is_none() || self.is_leaf(path));
+                    let leaf = self
+                        .leaf_below(group, user)
+                        .filter(|path| self.queues.find(path).is_none() || self.is_leaf(path));
                     return leaf.map(Some).ok_or(format!("the queue of the group {group} has no leaf for {user}"));
                 }
                 (MappingSubject::Anyone | MappingSubject::Group, (parent, "%user")) => (parent, Some(user)),
-                (MappingSubject::Anyone | MappingSubject::User, (parent, group @ ("%primary_group" | "%secondary_group"))) => {
-                    (parent, group_for(group)?)
-                }
+                (
+                    MappingSubject::Anyone | MappingSubject::User,
+                    (parent, group @ ("%primary_group" | "%secondary_group")),
+                ) => (parent, group_for(group)?),
                 (_, (parent, leaf)) => (parent, Some(leaf)),
             };
             return Ok(match (parent, leaf) {

@@ -83,7 +83,8 @@ impl FairScheduler {
         let Some(LocalityDelay::Time(delays)) = self.settings.locality_delay else { return Vec::new() };
         let levels = self.attempts.values().flat_map(|fs_attempt| fs_attempt.delays.after(None));
         let waiting = levels.map(|(_, level)| level).filter(|level| level.allowed != NodeType::OffSwitch);
-        let end = |level: &AllowedLocality| level.since.saturating_add(delays[usize::from(level.allowed != NodeType::Node)]);
+        let end =
+            |level: &AllowedLocality| level.since.saturating_add(delays[usize::from(level.allowed != NodeType::Node)]);
         waiting.map(|level| end(level).saturating_add(1)).collect()
     }
 

@@ -2,7 +2,7 @@
 
 use super::FairScheduler;
 use crate::kernel::Kernel;
-use crate::model::{Millis, Limit, Resource, SchedulerRequestKey};
+use crate::model::{Limit, Millis, Resource, SchedulerRequestKey};
 use crate::scheduler::{Cluster, Finding, SchedulerApplication, SchedulerNode};
 
 impl FairScheduler {
@@ -47,7 +47,9 @@ impl FairScheduler {
             Ok(()) | Err(Limit::QueueMax { .. }) => {}
             Err(limit) => return Err(limit),
         }
-        let need = self.pick_ask(app, key, node, self.allowed_locality_level(app.id, key, cluster.nodes.len(), now), cluster, now)?.size;
+        let need = self
+            .pick_ask(app, key, node, self.allowed_locality_level(app.id, key, cluster.nodes.len(), now), cluster, now)?
+            .size;
         if need.fits_in(node.free()) { Ok(()) } else { Err(Limit::NoRoom { need, free: node.free() }) }
     }
 }

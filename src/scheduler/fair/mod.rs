@@ -45,7 +45,7 @@ use rustc_hash::FxHashMap;
 
 use super::app_scheduling_info::PendingChange;
 use super::{Cluster, QueueId, QueueView, RmContainer, SchedulerApplication, YarnScheduler};
-use crate::config::{Change, Hadoop, FairQueue, FairRule, FairSettings};
+use crate::config::{Change, FairQueue, FairRule, FairSettings, Hadoop};
 use crate::java::PriorityQueue;
 use crate::kernel::Kernel;
 use crate::model::{
@@ -118,10 +118,11 @@ impl FairScheduler {
             changes: order_cache::OrderChanges::default(),
             hadoop: cluster.settings.hadoop,
         };
-        if !cluster.has(Change::NoFairDefaultQueue) &&
- let Ok(id) = fair.queues.get_or_create_queue("root.default", true, &settings, kernel.now) {
-                fair.queues[id].dynamic = false;
-            }
+        if !cluster.has(Change::NoFairDefaultQueue)
+            && let Ok(id) = fair.queues.get_or_create_queue("root.default", true, &settings, kernel.now)
+        {
+            fair.queues[id].dynamic = false;
+        }
         fair.on_reload(settings, cluster, kernel);
         fair
     }

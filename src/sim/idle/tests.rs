@@ -182,7 +182,9 @@ fn skipping_changes_nothing_with_prompt_heartbeats_early_reduces_and_memory_kill
 #[test]
 fn skipping_changes_nothing_with_threads_draining_lifetimes_and_plans() {
     let is_wanted = |text: &String| {
-        ["asynchronously", "continuous", "multi-node", "decommission", "reservable"].iter().any(|word| text.contains(word))
+        ["asynchronously", "continuous", "multi-node", "decommission", "reservable"]
+            .iter()
+            .any(|word| text.contains(word))
     };
     let drawn = (0..).map(|seed| crate::sim::properties::random_faults::draw(seed).to_toml());
     for text in drawn.filter(is_wanted).take(30) {

@@ -1,7 +1,7 @@
 //! Why a job need not finish, though the room that comes last is enough for it. Hadoop does the same in each case.
 
 use super::{CheckedRun, TIME_LIMIT};
-use crate::config::CAPACITY;
+use crate::config::{CAPACITY, Change};
 use crate::model::{Limit, Millis};
 use crate::scenario::ActionKind;
 use crate::scheduler::{Finding, Inquiry, SchedulerApplication};
@@ -28,6 +28,10 @@ pub enum Excuse {
     ReportDropped,
     /// It has blacklisted the node that it had reserved, and may look at no other while that reservation stands.
     ReservedOnBlacklisted,
+    /// Its master was asked for while all nodes were drained, and so has no size.
+    RequestEmptied,
+    /// Multi-node placement proposes its reserved node again and again, which each time restarts its wait for locality.
+    ProposesReservedNode,
     /// It waits for a limit or for room that one of the above holds, and gets on once that one is killed.
     HeldUp,
 }
@@ -80,7 +84,9 @@ fn own(CheckedRun { world, checker, .. }: &CheckedRun, job: &Job) -> Option<Excu
     }
     let app = world.rm.scheduler.cluster.apps.get(&job.app?)?;
     let has_share = scenario.config.set.contains_key(&format!("{CAPACITY}root.a.accessible-node-labels.x.capacity"))
-        && world.job_status(job).is_some_and(|job_status| &*job_status.queue == "root.a");
+        && world.job_status(job).is_some_and(|job_status| &*job_status.queue == "root.a")
+        && world.rm.settings.hadoop.has(Change::RootHasEveryLabel)
+        && world.rm.reservation_system.plans.is_empty();
     let is_strict = spec.stages.get(job.progress.stage).is_some_and(|stage| stage.strict)
         && !app.attempt.is_waiting_for_am_container;
     let is_reserved_on_blacklisted =
@@ -92,6 +98,10 @@ fn own(CheckedRun { world, checker, .. }: &CheckedRun, job: &Job) -> Option<Excu
         }
         Reason::Label if spec.label.is_some() && !has_share => Some(Excuse::NoShareOfLabel),
         Reason::NodeReserved if is_reserved_on_blacklisted => Some(Excuse::ReservedOnBlacklisted),
+        Reason::Decommissioning if app.attempt.scheduling_info.pending.is_zero() => Some(Excuse::RequestEmptied),
+        Reason::LocalityDelay if world.rm.scheduler.policy().is_multi_node() && !app.attempt.reserved.is_empty() => {
+            Some(Excuse::ProposesReservedNode)
+        }
         Reason::LostRequest => Some(Excuse::RequestDropped),
         Reason::LostReport => Some(Excuse::ReportDropped),
         _ => in_scheduler_state(world, app),

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::config::SchedulerSettings;
+use crate::config::{Change, SchedulerSettings};
 use crate::kernel::JournalEntry;
 use crate::model::{AppId, AttemptId, ContainerId, Label, Millis, NodeId, Place, Resource, RmContainerState, Text};
 use crate::scenario::{ActionKind, is_within};
@@ -150,7 +150,13 @@ impl InvariantChecker {
             require!(queue.used == used || is_excused, "queue {path} uses {:?}, recounted {used:?}", queue.used);
             if is_capacity {
                 let pending = members().map(|app| app.attempt.scheduling_info.pending_in[label]).sum();
-                require!(queue.pending == pending, "queue {path} wants {:?}, recounted {pending:?}", queue.pending);
+                let is_left = queue.pending != pending && pending.fits_in(queue.pending) && leaves_pending(world);
+                self.quirks.extend(is_left.then_some("LeftPending"));
+                require!(
+                    queue.pending == pending || is_left,
+                    "queue {path} wants {:?}, recounted {pending:?}",
+                    queue.pending
+                );
             }
             // A move leaves Capacity's reservations behind in the old queue's figure, so only root's is right.
             let reserved = members().map(|app| cluster.reserved_in(&app.attempt, label)).sum();
@@ -193,11 +199,22 @@ impl InvariantChecker {
     }
 }
 
-/// By the ResourceManager's record, which thus has to agree with the scheduler's.
+/// Before 3.5, a scheduling request that has been met still counts as pending for its queues.
+fn leaves_pending(world: &World) -> bool {
+    let mut stages = world.plan.scenario.app_specs().flat_map(|app| &app.stages);
+    !world.rm.settings.hadoop.has(Change::SchedulingRequestsCountDown)
+        && stages.any(|stage| !stage.tags.is_empty() || stage.constraint.is_some())
+}
+
+/// By the ResourceManager's record, which thus has to agree with the scheduler's. Of a plan's leaves it keeps none.
 fn queue_of(world: &World, app: AppId) -> Text {
+    let (scheduler, recorded) = (&world.rm.scheduler, &world.rm.apps[&app].queue);
+    let plan = world.rm.reservation_system.plans.keys().find(|plan| is_within(recorded, plan));
+    let actual = scheduler.policy().path_of(scheduler.cluster.apps[&app].queue);
     match world.rm.settings.scheduler {
         SchedulerSettings::Fifo => "default".into(),
-        _ => world.rm.apps[&app].queue.clone(),
+        _ if plan.is_some_and(|plan| is_within(&actual, plan)) => actual,
+        _ => recorded.clone(),
     }
 }
 

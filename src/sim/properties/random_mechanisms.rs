@@ -9,7 +9,8 @@ use crate::config::{ASYNCHRONOUS, CAPACITY, MULTI_NODE, RESERVATION_SYSTEM, Rele
 use crate::scenario::samples::Dice;
 use crate::scenario::{Plan, Scenario, Span};
 
-const BY_USAGE: &str = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.ResourceUsageMultiNodeLookupPolicy";
+const BY_USAGE: &str =
+    "org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.ResourceUsageMultiNodeLookupPolicy";
 
 /// The dice are its own, so that the rest of a seed's sample does not depend on this.
 pub fn add(scenario: &mut Scenario, seed: u64) {
@@ -26,6 +27,7 @@ pub fn add(scenario: &mut Scenario, seed: u64) {
             }
             if dice.one_in(5) {
                 keys += &format!("'{RESERVATION_SYSTEM}' = true\n'{CAPACITY}root.a.reservable' = true\n");
+                keys += &format!("'{CAPACITY}root.a.ordering-policy' = ''\n");
                 actions += &reservation(dice);
                 let in_plan = scenario.apps.iter_mut().filter(|app| ["a", "root.a"].contains(&&*app.queue));
                 for app in in_plan {
@@ -34,7 +36,9 @@ pub fn add(scenario: &mut Scenario, seed: u64) {
                 }
             }
         }
-        SchedulerSettings::Fair(_) => keys += &dice.maybe(4, "yarn.scheduler.fair.continuous-scheduling-enabled", &["true"]),
+        SchedulerSettings::Fair(_) => {
+            keys += &dice.maybe(4, "yarn.scheduler.fair.continuous-scheduling-enabled", &["true"])
+        }
         SchedulerSettings::Fifo => {}
     }
     if dice.one_in(4) {
@@ -68,7 +72,8 @@ fn draining(dice: &mut Dice, nodes: u32) -> String {
 fn reservation(dice: &mut Dice) -> String {
     let window = format!("arrival = '{}s', deadline = '{}s'", dice.below(3), dice.pick(&[8, 14, 40]));
     let stage = format!("{{ count = {}, memory = 1024, duration = '5s' }}", 1 + dice.below(3));
-    let reserve = format!("[[actions]]\nreserve = {{ name = 'slot', queue = 'root.a', {window}, stages = [{stage}] }}\n");
+    let reserve =
+        format!("[[actions]]\nreserve = {{ name = 'slot', queue = 'root.a', {window}, stages = [{stage}] }}\n");
     let delete = format!("[[actions]]\nat = '{}ms'\ndelete_reservation = {{ name = 'slot' }}\n", dice.below(10_000));
     if dice.one_in(2) { reserve + &delete } else { reserve }
 }

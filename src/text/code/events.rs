@@ -118,7 +118,11 @@ impl Words<'_> {
             RmNodeEvent::FinishedContainersPulledByAm(ref ids) => {
                 of("RMNodeFinishedContainersPulledByAMEvent").with_list("containers", ids)
             }
-            RmNodeEvent::Expire | RmNodeEvent::Rebooting | RmNodeEvent::Shutdown | RmNodeEvent::Decommission | RmNodeEvent::Recommission => of("RMNodeEvent"),
+            RmNodeEvent::Expire
+            | RmNodeEvent::Rebooting
+            | RmNodeEvent::Shutdown
+            | RmNodeEvent::Decommission
+            | RmNodeEvent::Recommission => of("RMNodeEvent"),
         }
     }
 
@@ -161,7 +165,9 @@ impl Words<'_> {
             | SchedulerEvent::KillReservedContainer(id, _) => {
                 typed("ContainerPreemptEvent").with("aid", self.attempt(id.attempt)).with("container", id)
             }
-            SchedulerEvent::AutoQueueDeletion(ref queue) => typed("AutoCreatedQueueDeletionEvent").with("checkQueue", queue),
+            SchedulerEvent::AutoQueueDeletion(ref queue) => {
+                typed("AutoCreatedQueueDeletionEvent").with("checkQueue", queue)
+            }
             SchedulerEvent::ManageQueue(ref queue) => typed("QueueManagementChangeEvent").with("parentQueue", queue),
         }
     }

@@ -141,15 +141,17 @@ impl Words<'_> {
                 .with("nodeLabels", format!("{label}, {}exclusive", if exclusive { "" } else { "not " })),
             Call::LabelNode { node, ref label } => Object::new("ReplaceLabelsOnNodeRequest")
                 .with("nodeToLabels", format!("{}: {}", self.place(node), label.as_deref().unwrap_or("none"))),
-            Call::RefreshNodes { graceful, .. } => {
-                Object::new("RefreshNodesRequest").with("decommissionType", if graceful { "GRACEFUL" } else { "NORMAL" })
-            }
+            Call::RefreshNodes { graceful, .. } => Object::new("RefreshNodesRequest")
+                .with("decommissionType", if graceful { "GRACEFUL" } else { "NORMAL" }),
             Call::SubmitReservation(ref it) => Object::new("ReservationSubmissionRequest")
                 .with("reservationId", it.reservation)
                 .with("queue", &it.queue)
                 .with("reservationDefinition.arrival", units::clock(it.arrival))
                 .with("reservationDefinition.deadline", units::clock(it.deadline))
-                .with_list("reservationDefinition.reservationRequests", it.stages.iter().map(|stage| self.stage(stage))),
+                .with_list(
+                    "reservationDefinition.reservationRequests",
+                    it.stages.iter().map(|stage| self.stage(stage)),
+                ),
             Call::DeleteReservation { reservation, .. } => {
                 Object::new("ReservationDeleteRequest").with("reservationId", reservation)
             }

@@ -2,9 +2,9 @@
 
 use super::HadoopWords;
 use super::values::{Id, WEB_ADDRESS, date_time, java_float};
-use crate::model::{queue_path, 
+use crate::model::{
     AmLimits, AmWait, AttemptFailure, Diagnostics, ExitStatus, FinalFailure, Label, Millis, PendingReason,
-    QueueCapacities, SkipReason, SkippedOffer,
+    QueueCapacities, SkipReason, SkippedOffer, queue_path,
 };
 
 const NOT_ACTIVATED: &str = "Application is added to the scheduler and is not yet activated. ";

@@ -10,7 +10,9 @@ use std::fmt;
 
 use super::strings;
 use crate::config::{HostGroupNote, NODE_RESOURCE, STATIC_GROUPS};
-use crate::import::{Diagnosis, ExportNote, ImportProblem, Notation, Note, QueueMention, Redirection, RefreshRefusal, ReleaseSign};
+use crate::import::{
+    Diagnosis, ExportNote, ImportProblem, Notation, Note, QueueMention, Redirection, RefreshRefusal, ReleaseSign,
+};
 use crate::model::units;
 use crate::scenario::Memory;
 

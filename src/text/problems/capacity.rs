@@ -17,7 +17,11 @@ impl fmt::Display for QueueProblem {
                 write!(f, "extra resource types need {CAPACITY}resource-calculator to be DominantResourceCalculator")
             }
             Self::NoUnlimitedFactor(release) => {
-                write!(f, "in Hadoop {} a factor of -1 does not mean unlimited, and leaves users next to nothing", release.version())
+                write!(
+                    f,
+                    "in Hadoop {} a factor of -1 does not mean unlimited, and leaves users next to nothing",
+                    release.version()
+                )
             }
             Self::OneSchedulingThread => write!(f, "one scheduling thread is modelled, however many are set"),
             Self::SortingPolicyWithoutClass(name) => {
@@ -73,7 +77,11 @@ impl fmt::Display for QueueProblem {
             }
             Self::PriorityAcl { group, why } => write!(f, "in `[{group}]`, {why}"),
             Self::ReservableNeedsPercentage(release) => {
-                write!(f, "in Hadoop {} a reservable queue needs a percentage above 0, and none for labels", release.version())
+                write!(
+                    f,
+                    "in Hadoop {} a reservable queue needs a percentage above 0, and none for labels",
+                    release.version()
+                )
             }
             Self::ReservableParent(path) => write!(f, "only a leaf can be reservable, and {path} is a parent"),
             Self::AbsoluteTemplate(path) => {

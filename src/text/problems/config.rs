@@ -11,7 +11,6 @@ use crate::model::units;
 
 pub(super) const TEMPLATE: &str = "this is a template that has not been filled in";
 
-
 impl fmt::Display for FileProblem {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
@@ -249,7 +248,9 @@ impl fmt::Display for SiteProblem {
             Self::UnknownPreemptionOrder(other) => {
                 write!(f, "`{other}` is not userlimit_first or priority_first (spaces count here)")
             }
-            Self::ReservationsWithoutCapacity => write!(f, "reservations are modelled only under the Capacity scheduler"),
+            Self::ReservationsWithoutCapacity => {
+                write!(f, "reservations are modelled only under the Capacity scheduler")
+            }
             Self::UnknownMonitorPolicy(class) => {
                 write!(f, "`{class}` is not modelled; Hadoop starts only if it finds that class")
             }

@@ -51,7 +51,9 @@ impl fmt::Display for FairProblem {
             Self::MaxAssignUnused => write!(f, "this counts only with assignmultiple on and dynamic.max.assign off"),
             Self::IncrementOverridden { key } => write!(f, "ignored, since {key} is set"),
             Self::IncrementNotPositive => write!(f, "the increment must be above 0"),
-            Self::LocalityThresholdUnused => write!(f, "continuous scheduling ignores this; locality-delay-*-ms counts instead"),
+            Self::LocalityThresholdUnused => {
+                write!(f, "continuous scheduling ignores this; locality-delay-*-ms counts instead")
+            }
             Self::LocalityDelayUnused => {
                 write!(f, "only continuous scheduling reads this; on heartbeats locality.threshold.* counts")
             }

@@ -19,7 +19,9 @@ impl Words<'_> {
             Call::CheckLiveness => "The monitors look for anything that has been silent for too long.".into(),
             Call::UpdateShares => "The Fair scheduler works out every queue’s demand and fair share.".into(),
             Call::CheckQueues => "The scheduler looks for queues that were made on demand and are empty.".into(),
-            Call::Schedule { .. } => "The scheduling thread makes a pass over the nodes, without waiting for heartbeats.".into(),
+            Call::Schedule { .. } => {
+                "The scheduling thread makes a pass over the nodes, without waiting for heartbeats.".into()
+            }
             Call::Commit { .. } => "The committer works through the backlog of proposals.".into(),
             Call::CheckDecommissioning => "The watcher looks for draining nodes that have fallen silent.".into(),
             Call::FollowPlans => "The plan follower compares the queues with the plan.".into(),
@@ -33,7 +35,9 @@ impl Words<'_> {
                 format!("The administrator has the exclude file read again. It names {hosts}{how}.")
             }
             Call::SubmitReservation(definition) => self.reservation_call(definition),
-            Call::DeleteReservation { reservation, user } => format!("{user} deletes {}.", self.reservation(*reservation)),
+            Call::DeleteReservation { reservation, user } => {
+                format!("{user} deletes {}.", self.reservation(*reservation))
+            }
             Call::RefreshQueues { .. } => "The administrator has the queues’ configuration read again.".into(),
             Call::RegisterNode { node, size, resync, .. } => {
                 let again = if *resync { " again, and reports its containers" } else { "" };
@@ -121,7 +125,11 @@ impl Words<'_> {
 
     pub(super) fn reply(self, reply: &Reply) -> String {
         match reply {
-            Reply::None | Reply::Report | Reply::Backlog(_) | Reply::Killed { .. } | Reply::NodeRegistered(NodeAction::Normal) => {
+            Reply::None
+            | Reply::Report
+            | Reply::Backlog(_)
+            | Reply::Killed { .. }
+            | Reply::NodeRegistered(NodeAction::Normal) => {
                 unreachable!("these replies have no record")
             }
             Reply::NodeRegistered(_) => {

@@ -2,7 +2,8 @@
 
 use super::{Words, listed};
 use crate::model::{
-    PlanStep, ReservationDefinition, ReservationId, ReservationRequest, ReservedInterval, StageAllocator, queue_path, units,
+    PlanStep, ReservationDefinition, ReservationId, ReservationRequest, ReservedInterval, StageAllocator, queue_path,
+    units,
 };
 
 impl Words<'_> {
@@ -48,7 +49,9 @@ impl Words<'_> {
             PlanStep::Expired { queue, apps, moves } => {
                 let fate = match (apps, moves) {
                     (0, _) => "it is removed".into(),
-                    (_, true) => format!("it is removed, and the default queue gets {}", units::counted(*apps, "application")),
+                    (_, true) => {
+                        format!("it is removed, and the default queue gets {}", units::counted(*apps, "application"))
+                    }
                     (_, false) => format!("{} must be killed before it can go", units::counted(*apps, "application")),
                 };
                 format!("No reservation stands behind {}, so {fate}.", queue_path::name(queue))

@@ -79,6 +79,9 @@ impl Words<'_> {
                 let to = if is_lent { " to requests without a label" } else { "" };
                 format!("The scheduler offers all {nodes} nodes of {host}’s partition at once{to}.")
             }
+            SchedulingStep::OfferedToHolder => {
+                format!("{host} is reserved, so the holder of the reservation is asked first.")
+            }
             SchedulingStep::Sorted(order) => {
                 let named = order.candidates.iter().take(NAMED_CANDIDATES);
                 let names: Vec<_> = named.map(|candidate| self.schedulable(&candidate.who)).collect();

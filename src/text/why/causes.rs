@@ -132,6 +132,9 @@ impl<'a> CauseWriter<'a> {
             Detail::StaleEntitlement(ref queue) => format!(
                 "The plan follower has given {queue} its part of the plan, but only as a fraction. This is a fault of Hadoop’s: the queue’s maximum stays 0 MB until a node joins, leaves or is resized, so {subject} does not fit."
             ),
+            Detail::EmptyRequest => format!(
+                "{subject} was asked for while every node was draining and empty. A container may be no larger than the largest node, so Hadoop cut the request down to 0 MB, and never serves it."
+            ),
             Detail::Limit(ref limit) => self.limit(limit),
             Detail::NotRechecked { for_am_limit } => format!(
                 "The limit on {} held {name} back when the scheduler last looked. It would pass now, but the scheduler looks again only when an application ends or the queues are refreshed.",

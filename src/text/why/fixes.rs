@@ -46,7 +46,7 @@ impl Words<'_> {
             Proposal::IgnoreVcores => "Place by memory alone, and overcommit the cores".into(),
             Proposal::IgnoreLocality => "Stop waiting for nearer nodes".into(),
             Proposal::SortNodes => "Try all nodes, the least used first".into(),
-            Proposal::KeepNodes(count) => format!("Do not decommission {} at that time", units::counted(*count, "node")),
+            Proposal::KeepNodes => "Keep the nodes in service for now".into(),
             Proposal::UpdateNode { node, size, at } => format!(
                 "At {}, have the queues’ resources worked out again: `yarn rmadmin -updateNodeResource {node}:PORT {} {}`",
                 rough(*at),
@@ -73,6 +73,7 @@ impl Words<'_> {
             Proposal::AllowSubmission { user, queue } => format!("Let {user} submit to {queue}"),
             Proposal::LiftLifetime(queue) => format!("Let applications in {queue} run as long as they take"),
             Proposal::AskForNoLifetime { app } => format!("Submit {app} without a lifetime"),
+            Proposal::AskForNoReservation { app } => format!("Submit {app} to the plan without its reservation"),
             Proposal::StartQueue(queue) => format!("Start {queue}"),
             Proposal::PlaceUnknownIn(queue) => format!("Place what names no known queue in {queue}"),
             Proposal::MapUser { user, queue } => format!("Map {user}’s applications to {queue}"),

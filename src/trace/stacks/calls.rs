@@ -1,6 +1,8 @@
 //! The methods that take calls, and the loops of Hadoop's background threads.
 
-use super::{Names, SchedulerKind, Stack, Thread, Walk, Work, hadoop_2_6, heartbeat::Phase, plans, preemption, services};
+use super::{
+    Names, SchedulerKind, Stack, Thread, Walk, Work, hadoop_2_6, heartbeat::Phase, plans, preemption, services,
+};
 use crate::model::Service;
 use crate::rm::Call;
 
@@ -15,7 +17,10 @@ impl Walk<'_> {
             Call::Move { legacy: false, .. } => (Work::Move, &[]),
             Call::Move { legacy: true, .. } => (Work::OldMove, &[]),
             Call::RefreshQueues { .. } => (Work::Refresh, self.scheduler.reinitialize),
-            Call::Schedule { .. } => (Work::Heartbeat(Phase::Arrival), &[]),
+            Call::Schedule { .. } if self.scheduler.kind == SchedulerKind::Fair => {
+                (Work::Heartbeat(Phase::Arrival), &[])
+            }
+            Call::Schedule { .. } => (Work::Heartbeat(Phase::Arrival), &["CapacityScheduler.schedule"]),
             Call::Commit { .. } => (Work::Commit, &[]),
             Call::RegisterAm(_) => (Work::Other, &["AMSProcessingChain.registerApplicationMaster"]),
             Call::Allocate(_) => (Work::Other, &["AMSProcessingChain.allocate"]),
@@ -40,16 +45,15 @@ impl Walk<'_> {
             Call::CheckQueues if is_fair => {
                 (AllocationFileReloader, &["FairScheduler$AllocationReloadListener.onCheck"])
             }
-            Call::CheckQueues if self.rm.settings.scheduler.queue_check_interval().is_some() => {
-                (QueueDeletionMonitor, &["SchedulingMonitor.invokePolicy", "AutoCreatedQueueDeletionPolicy.editSchedule"])
-            }
+            Call::CheckQueues if self.rm.settings.scheduler.queue_check_interval().is_some() => (
+                QueueDeletionMonitor,
+                &["SchedulingMonitor.invokePolicy", "AutoCreatedQueueDeletionPolicy.editSchedule"],
+            ),
             Call::Schedule { .. } if is_fair => (
                 ContinuousScheduling,
                 &["FairScheduler$ContinuousSchedulingThread.work", "FairScheduler.continuousSchedulingAttempt"],
             ),
-            Call::Schedule { .. } => {
-                (AsyncScheduling, &["CapacityScheduler$AsyncScheduleThread.work", "CapacityScheduler.schedule"])
-            }
+            Call::Schedule { .. } => (AsyncScheduling, &["CapacityScheduler$AsyncScheduleThread.work"]),
             Call::Commit { .. } => (Committer, &["CapacityScheduler$ResourceCommitterService.work"]),
             Call::CheckDecommissioning => (DecommissioningTimer, &["DecommissioningNodesWatcher$PollTimerTask.run"]),
             Call::FollowPlans => (PlanFollower, plans::FOLLOWER),
@@ -60,7 +64,11 @@ impl Walk<'_> {
             Call::RefreshQueues { .. } => (AdminCalls, &["AdminService.refreshQueues"]),
             Call::RefreshNodes { .. } => (
                 AdminCalls,
-                &["AdminService.refreshNodes", "NodesListManager.refreshHostsReader", "NodesListManager.handleExcludeNodeList"],
+                &[
+                    "AdminService.refreshNodes",
+                    "NodesListManager.refreshHostsReader",
+                    "NodesListManager.handleExcludeNodeList",
+                ],
             ),
             Call::ResizeNode { .. } => (AdminCalls, &["AdminService.updateNodeResource"]),
             Call::AddLabel { .. } => {

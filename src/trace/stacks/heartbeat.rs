@@ -122,9 +122,15 @@ impl Walk<'_> {
             self.work = Work::Heartbeat(Phase::Search);
         }
         match (self.scheduler.kind, step) {
+            (_, SchedulingStep::OfferedToHolder) => {
+                self.work = Work::Heartbeat(Phase::Arrival);
+                self.scheduling().then(RESERVED)
+            }
             (Fifo, SchedulingStep::Checked(_)) => self.within(FIFO_NODE).then(FIFO_ASSIGN),
             (Fifo, _) => self.within(&FIFO_NODE[..1]),
-            (Capacity, SchedulingStep::Offered { .. }) | (_, SchedulingStep::OfferedPartition { .. }) => self.scheduling().then(SEARCH),
+            (Capacity, SchedulingStep::Offered { .. }) | (_, SchedulingStep::OfferedPartition { .. }) => {
+                self.scheduling().then(SEARCH)
+            }
             (Capacity, SchedulingStep::Stopped(_)) => self.scheduling().without_innermost(),
             (Fair, SchedulingStep::Offered { .. } | SchedulingStep::Stopped(_)) => self.scheduling(),
             (kind, SchedulingStep::Sorted(order)) => {
@@ -146,6 +152,8 @@ impl Walk<'_> {
     fn capacity_check(&self, app: AppId, check: &Check) -> Stack {
         self.in_allocator(app).then(match check {
             Check::UserLimit { .. } => return self.in_leaf_of(app).then(&["AbstractLeafQueue.canAssignToUser"]),
+            // The headroom is checked before the first node, but told of with the node that takes the request.
+            Check::Headroom { .. } if self.rm.scheduler.policy().is_multi_node() => &[],
             Check::Headroom { .. } => HEADROOM,
             Check::Locality { .. } => LOCALITY,
             _ => ASSIGN,
@@ -180,7 +188,8 @@ impl Walk<'_> {
             return self.committing();
         }
         let is_committed_at_once = !self.rm.settings.scheduler.is_asynchronous();
-        if self.work == Work::Commit || is_committed_at_once && matches!(self.last_fact(), Some(Fact::Proposed { .. })) {
+        if self.work == Work::Commit || is_committed_at_once && matches!(self.last_fact(), Some(Fact::Proposed { .. }))
+        {
             return self.committing().then(&["FiCaSchedulerApp.accept"]);
         }
         self.in_allocator(app).then(match limit {

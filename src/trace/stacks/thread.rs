@@ -57,7 +57,9 @@ pub enum Thread {
         serialize = "SchedulingMonitor (org.apache.hadoop.yarn.server.resourcemanager.scheduler.capacity.AutoCreatedQueueDeletionPolicy)"
     )]
     QueueDeletionMonitor,
-    #[strum(serialize = "Ping Checker for org.apache.hadoop.yarn.server.resourcemanager.rmapp.monitor.RMAppLifetimeMonitor")]
+    #[strum(
+        serialize = "Ping Checker for org.apache.hadoop.yarn.server.resourcemanager.rmapp.monitor.RMAppLifetimeMonitor"
+    )]
     LifetimeMonitor,
     #[strum(serialize = "AsyncCapacitySchedulerThread0")]
     AsyncScheduling,

@@ -3,7 +3,7 @@
 use super::change::{AppChange, Part, ScenarioChange};
 use super::{Direction, Proposal};
 use crate::import::is_meant_for;
-use crate::model::{Label, Limit, OverMemoryLimit, RackId, Refusal, RefusalKind, Resource, Text};
+use crate::model::{Label, Limit, OverMemoryLimit, RackId, Refusal, RefusalKind, Resource, Text, queue_path};
 use crate::scenario::{DeployMode, Framework, Memory, NodeSpec, Scalar, spark_heap_within};
 use crate::scheduler::Finding;
 use crate::sim::{Job, World};
@@ -160,12 +160,15 @@ impl<'a> FixCandidates<'a> {
             Obstacle::Refused(why) => {
                 why.kind == RefusalKind::NoPlacement || !self.fits_some_node(self.largest_request())
             }
-            _ => matches!(blocked.reason, NoNodes | ClusterFull | NoNodeFits | NodeReserved | Constraint | Blacklisted | Decommissioning),
+            _ => matches!(
+                blocked.reason,
+                NoNodes | ClusterFull | NoNodeFits | NodeReserved | Constraint | Blacklisted | Decommissioning
+            ),
         };
         // Every share is a part of the cluster, so a broken node can be behind any wait.
         self.recover_nodes();
-        if !self.world.rm.excluded.is_empty() {
-            self.add([Step { proposal: Proposal::KeepNodes(self.world.rm.excluded.len()), change: ScenarioChange::KeepNodes }]);
+        if !self.world.rm.excluded.is_empty() || blocked.reason == Decommissioning {
+            self.add([Step { proposal: Proposal::KeepNodes, change: ScenarioChange::KeepNodes }]);
         }
         if lacks_nodes {
             self.add_nodes(blocked);
@@ -179,6 +182,10 @@ impl<'a> FixCandidates<'a> {
             Obstacle::Refused(Refusal { kind: RefusalKind::Lifetime, .. }) if self.job.plan.spec.lifetime.is_some() => {
                 let app = self.job.plan.spec.name.clone();
                 self.add(self.change_app(Proposal::AskForNoLifetime { app }, AppChange::NoLifetime));
+            }
+            Obstacle::Refused(Refusal { kind: RefusalKind::InactiveReservation, .. }) => {
+                let app = self.job.plan.spec.name.clone();
+                self.add(self.change_app(Proposal::AskForNoReservation { app }, AppChange::NoReservation));
             }
             Obstacle::Executors(max) => {
                 let tasks = self.world.am_of(self.job).map_or(1, |am| am.waiting_tasks());
@@ -234,6 +241,9 @@ impl<'a> FixCandidates<'a> {
     pub(super) fn roomiest_queues(&self, label: Label) -> Vec<Text> {
         let mut leaves = self.keys.views(label);
         leaves.retain(|view| view.is_leaf && view.path != self.queue && !self.keys.is_fifo());
+        // A plan's leaves cannot be submitted to by their names.
+        let is_plan = |path: &str| self.world.rm.reservation_system.plans.contains_key(path);
+        leaves.retain(|view| !queue_path::parent(&view.path).is_some_and(is_plan));
         let (plan, user) = (&self.world.plan, &self.job.plan.spec.user);
         leaves.retain(|view| is_meant_for(&plan.settings, &view.path, user, &plan.scenario.groups));
         leaves.sort_by_key(|view| (view.used - view.guaranteed).memory());
@@ -352,11 +362,18 @@ impl<'a> FixCandidates<'a> {
 
     /// When the job arrives, or else now.
     fn update_a_node(&mut self) {
-        let Some(node) = self.world.rm.scheduler.cluster.nodes.values().find(|it| !it.is_decommissioning) else { return };
+        let Some(node) = self.world.rm.scheduler.cluster.nodes.values().find(|it| !it.is_decommissioning) else {
+            return;
+        };
         let (name, size) = (self.world.rm.kernel.names.place(node.id), node.size);
         self.add([self.job.due, self.world.now].map(|at| Step {
             proposal: Proposal::UpdateNode { node: name.clone(), size, at },
-            change: ScenarioChange::UpdateNode { node: name.to_string(), at, memory: size.memory(), vcores: size.vcores() as u32 },
+            change: ScenarioChange::UpdateNode {
+                node: name.to_string(),
+                at,
+                memory: size.memory(),
+                vcores: size.vcores() as u32,
+            },
         }));
     }
 

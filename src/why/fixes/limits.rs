@@ -8,13 +8,14 @@ use crate::model::queue_path::upwards;
 use crate::model::{Label, Limit, RefusalKind, Resource};
 use crate::why::diagnosis::BlockedRequest;
 use crate::why::settings::{
-    AM_PERCENT, AMS_BORROW, LOCALITY_WAITS, NODE_SORTING, MAX_MEMORY, MAX_VCORES, USER_FACTOR, USER_PERCENT, global,
+    AM_PERCENT, AMS_BORROW, LOCALITY_WAITS, MAX_MEMORY, MAX_VCORES, NODE_SORTING, USER_FACTOR, USER_PERCENT, global,
 };
 
 /// A percentage that is just enough may come out a megabyte short.
 const ROUNDING: f32 = 0.001;
 
-const BY_USAGE: &str = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.ResourceUsageMultiNodeLookupPolicy";
+const BY_USAGE: &str =
+    "org.apache.hadoop.yarn.server.resourcemanager.scheduler.placement.ResourceUsageMultiNodeLookupPolicy";
 
 /// Fractions from `needed` up to 1, in steps of 0.05.
 fn fractions(needed: f32) -> impl Iterator<Item = f64> {
@@ -120,10 +121,15 @@ impl FixCandidates<'_> {
                 };
                 self.set(Proposal::IgnoreLocality, keys.map(|key| (key, value.into())));
             }
-            Limit::LocalityWait { .. } => self.set(Proposal::IgnoreLocality, LOCALITY_WAITS.map(|key| (key.into(), "0".into()))),
+            Limit::LocalityWait { .. } => {
+                self.set(Proposal::IgnoreLocality, LOCALITY_WAITS.map(|key| (key.into(), "0".into())))
+            }
             Limit::NotFirstNode => {
                 let keys = [("", "resource-based"), (".names", "resource-based"), (".resource-based.class", BY_USAGE)];
-                self.set(Proposal::SortNodes, keys.map(|(part, value)| (format!("{NODE_SORTING}{part}"), value.into())));
+                self.set(
+                    Proposal::SortNodes,
+                    keys.map(|(part, value)| (format!("{NODE_SORTING}{part}"), value.into())),
+                );
             }
             Limit::AlreadyReserved { .. } => {
                 self.vary(Set, &global("reservations-continue-look-all-nodes"), "", [true])

@@ -41,7 +41,12 @@ impl Fix {
         let effort = |target: &Target| match target {
             Target::Health => 0,
             Target::Key(_) | Target::Administration => 1,
-            Target::Queue | Target::Size(_) | Target::Locality | Target::Executors | Target::SlowStart | Target::Lifetime => 2,
+            Target::Queue
+            | Target::Size(_)
+            | Target::Locality
+            | Target::Executors
+            | Target::SlowStart
+            | Target::Lifetime => 2,
             Target::Nodes => 3,
         };
         self.change.targets().iter().map(effort).max().unwrap_or(0)

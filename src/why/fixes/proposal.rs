@@ -92,6 +92,9 @@ pub enum Proposal {
     AskForNoLifetime {
         app: String,
     },
+    AskForNoReservation {
+        app: String,
+    },
     StartReducesLast {
         app: String,
     },
@@ -102,7 +105,7 @@ pub enum Proposal {
         any_unhealthy: bool,
         any_silent: bool,
     },
-    KeepNodes(usize),
+    KeepNodes,
     /// Any change to the cluster will do, so the node gets the size that it has.
     UpdateNode {
         node: Text,

@@ -95,9 +95,11 @@ fn outcome(page: &Page, logged: &Logged) -> Option<String> {
             Some(format!("gets {} on {}, as container {container}", words.amount(size), words.place(node)))
         }
         Fact::Reserved { node, size, .. } => Some(format!("reserves {} for {}", words.place(node), words.amount(size))),
-        Fact::Proposed { node, size, .. } => {
-            Some(format!("is proposed for {} on {}, which the committer has yet to accept", words.amount(size), words.place(node)))
-        }
+        Fact::Proposed { node, size, .. } => Some(format!(
+            "is proposed for {} on {}, which the committer has yet to accept",
+            words.amount(size),
+            words.place(node)
+        )),
         _ => None,
     }
 }

@@ -24,7 +24,8 @@ pub fn node(page: &Page, name: &str) -> Option<Vec<Block>> {
     blocks.extend(remarks(page, why::of_node(world, id)));
     let drain = world.rm.decommissioning_watcher.get(id).filter(|_| booked.is_some_and(|it| it.is_decommissioning));
     blocks.extend(drain.and_then(|drain| drain.step).map(|step| paragraph(format!("{name} {}.", step.text()))));
-    let timeout = world.rm.nodes.get(&id).map_or(0, |node| u64::from(node.decommissioning_timeout.unsigned_abs()) * 1000);
+    let timeout =
+        world.rm.nodes.get(&id).map_or(0, |node| u64::from(node.decommissioning_timeout.unsigned_abs()) * 1000);
     blocks.extend(countdown(page, "Shut down at the latest in", drain.and_then(|drain| drain.deadline), timeout));
     let is_excluded = world.rm.excluded.contains_key(&id);
     blocks.push(actions(world.plan.all_nodes().find(|node| *node.name == *name)?, machine, is_excluded));

@@ -161,7 +161,10 @@ mod tests {
                 ["RESERVED", "EXPIRED", "RELEASED", "COMPLETED"],
                 ["", "", "KILLED", ""],
             ],
-            Machine::Node => &[["NEW", "RUNNING", "UNHEALTHY", ""], ["LOST", "REBOOTED", "SHUTDOWN", ""]],
+            Machine::Node => &[
+                ["NEW", "RUNNING", "UNHEALTHY", "DECOMMISSIONING"],
+                ["LOST", "REBOOTED", "SHUTDOWN", "DECOMMISSIONED"],
+            ],
         }
     }
 

@@ -38,11 +38,8 @@ pub fn table(page: &Page) -> TableView {
     }
     let is_tree = page.tables.sort.is_none() && page.tables.filter.trim().is_empty();
     let row = |QueueView { path, .. }: &QueueView| {
-        let (name, depth) = if is_tree {
-            (queue_path::name(path).into(), queue_path::depth(path))
-        } else {
-            (path.clone(), 0)
-        };
+        let (name, depth) =
+            if is_tree { (queue_path::name(path).into(), queue_path::depth(path)) } else { (path.clone(), 0) };
         TableRow { depth, ..super::row(page, name, Selection::Queue(path.clone())) }
     };
     TableView { buttons, ..Table { noun: "queue", items: queues, columns }.view(&page.tables, row) }

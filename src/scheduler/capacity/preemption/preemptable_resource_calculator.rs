@@ -12,8 +12,8 @@ use std::cmp::Ordering;
 use indexmap::IndexSet;
 
 use crate::config::CapacityPreemption;
-use crate::java::PriorityQueue;
 use crate::config::{Change, Hadoop};
+use crate::java::PriorityQueue;
 use crate::model::{Label, MAX_RESOURCE_TYPES, Resource, ResourceCalculator, Scale, Text, index_id};
 
 index_id! {
@@ -308,11 +308,10 @@ impl NormalizedGuarantees {
     ) -> Self {
         let guaranteed: Resource = competing.clone().map(|temp_queue| temp_queue.guaranteed).sum();
         let abs_capacity = competing.clone().fold(0.0, |sum, temp_queue| sum + temp_queue.abs_capacity);
+        let needs_guarantee = !ignore_guarantee && !hadoop.has(Change::PreemptionWithoutGuarantees);
         let basis = std::array::from_fn(|kind| match guaranteed.0[kind] {
-            total if !ignore_guarantee && !hadoop.has(Change::PreemptionWithoutGuarantees) => match total {
-                0 => Basis::Nothing,
-                _ => Basis::Guarantee,
-            },
+            0 if needs_guarantee => Basis::Nothing,
+            _ if needs_guarantee => Basis::Guarantee,
             total if ignore_guarantee || total == 0 || abs_capacity == 0.0 => Basis::Even,
             _ if competing.clone().any(|it| it.guaranteed.0[kind] == 0 && it.abs_capacity != 0.0) => Basis::Fraction,
             _ => Basis::Guarantee,
