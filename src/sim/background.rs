@@ -53,7 +53,7 @@ impl World {
 
     pub(super) fn pass_after(&mut self, time: Millis) {
         let Some(interval) = self.plan.settings.scheduler.pass_interval() else { return };
-        if let Some(due) = self.background.pass.bring_forward(time, interval) {
+        if let Some(due) = self.background.pass.bring_forward(time, interval, 0) {
             self.timers.add(due, Timer::Pass);
         }
     }
@@ -64,7 +64,9 @@ impl World {
         let started = self.rm.scheduler.cluster.started;
         let is_recovering = started > 0 && self.plan.settings.recovery;
         let ready = if is_recovering { started.saturating_add(self.plan.settings.scheduling_wait) } else { 0 };
-        if let Some(due) = self.background.follower.bring_forward(time.max(ready), settings.step) {
+        // The follower looks ahead to the next step. So, as on a real cluster, a queue is there when its time begins.
+        let lead = Millis::from(settings.step > 1);
+        if let Some(due) = self.background.follower.bring_forward(time.max(ready), settings.step, lead) {
             self.timers.add(due, Timer::FollowPlans);
         }
     }
@@ -110,16 +112,17 @@ impl World {
             return;
         }
         _ = self.call(Actor::Timer, Call::FollowPlans);
-        if let Some(change) = self.rm.reservation_system.next_change(self.now) {
-            self.follow_plans_after(change - 1);
+        let step = self.plan.settings.reservations.as_ref().map_or(1, |settings| settings.step);
+        if let Some(change) = self.rm.reservation_system.next_change(self.now.next_multiple_of(step)) {
+            self.follow_plans_after(change.saturating_sub(2).max(self.now));
         }
     }
 }
 
 impl Round {
-    /// Returns the first multiple of `interval` after `time`, unless a round is due by then.
-    fn bring_forward(&mut self, time: Millis, interval: Millis) -> Option<Millis> {
-        let due = time.checked_add(1)?.checked_next_multiple_of(interval)?;
+    /// Returns the first moment after `time` that is `lead` before a multiple of `interval`, unless a round is due by then.
+    fn bring_forward(&mut self, time: Millis, interval: Millis, lead: Millis) -> Option<Millis> {
+        let due = time.checked_add(1 + lead)?.checked_next_multiple_of(interval)? - lead;
         self.due.is_none_or(|earlier| earlier > due).then(|| *self.due.insert(due))
     }
 

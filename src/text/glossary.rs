@@ -36,7 +36,7 @@ pub const TERMS: &[Term] = &[
     term(&["user limit"], "How much of one queue a single user may have. A user is stopped only once she is over it, so she can end up one container beyond."),
     term(&["masters’ limit"], "How much of a queue its masters may use together. Without it a queue could fill with masters that have no room for tasks."),
     term(&["headroom"], "How much more an application or a queue could be given before it meets a limit."),
-    term(&["reservation", "reserved"], "A node’s promise of its next free room to one container that does not fit yet. Nothing runs in it, but the Capacity scheduler counts it as used."),
+    term(&["reservation", "reserved"], "A node’s promise of its next free room to one container that does not fit yet. Nothing runs in it, but the Capacity scheduler counts it as used. In a plan, it is a promise of room for a time to come."),
     term(&["vcore"], "A virtual processor core: the unit in which YARN counts processors."),
     term(&["rack"], "A group of nodes that share a network switch, so that data moves quickly among them."),
     term(&["locality"], "A request’s wish for certain nodes or racks, usually those that hold its data."),

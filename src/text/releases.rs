@@ -64,7 +64,9 @@ impl Change {
             Self::PrimaryAmongSecondaryGroups => "The rule secondaryGroupExistingQueue also tries the primary group.",
             Self::FairAmPreemptionSwitch => "The Fair scheduler can be told never to preempt masters.",
             Self::GlobalKeysUnset => "A request to scheduler-conf may unset a key that belongs to no queue.",
-            Self::AsynchronousByDefault => "The Capacity scheduler schedules asynchronously by default.",
+            Self::AsynchronousByDefault => {
+                "The Capacity scheduler schedules asynchronously, unless schedule-asynchronously.enable is false."
+            }
             Self::QueueCreatedAtSubmission => "A missing queue is created before the application is stored.",
             Self::RequestCheckedBeforeNodes => "A request’s own limits are checked once, before any node is tried.",
             Self::OneAbsoluteGuaranteeOrders => {

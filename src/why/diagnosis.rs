@@ -149,7 +149,7 @@ impl Obstacle {
             Self::AmSilent => Reason::MasterSilent,
             Self::RequestLost => Reason::LostRequest,
             Self::Unreported(_) => Reason::LostReport,
-            Self::StaleEntitlement(_) => Reason::QueueMax,
+            Self::StaleEntitlement(_) => Reason::PlanQueue,
             Self::EmptyRequest => Reason::Decommissioning,
             Self::Recovering => Reason::Recovering,
             Self::Refused(Refusal { kind: RefusalKind::OverMaxAllocation | RefusalKind::ExecutorTooLarge, .. }) => {
@@ -317,8 +317,7 @@ impl<'a> Diagnoser<'a> {
         for (index, (key, ask)) in requests(app).enumerate() {
             let mut obstacles = if index == 0 { self.before_any_offer(app) } else { Vec::new() };
             let is_shut_out = |obstacle: &Obstacle| {
-                matches!(obstacle.reason(ask.size, self.cluster), Reason::NoNodes | Reason::Label)
-                    || matches!(obstacle, Obstacle::StaleEntitlement(_))
+                matches!(obstacle.reason(ask.size, self.cluster), Reason::NoNodes | Reason::Label | Reason::PlanQueue)
             };
             let is_final = obstacles.iter().any(is_shut_out);
             let label = self.partition_for(app, &ask);

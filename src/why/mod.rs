@@ -73,6 +73,7 @@ pub enum Reason {
     Decommissioning,
     NodeOrder,
     Lifetime,
+    PlanQueue,
 }
 
 impl Reason {

@@ -138,6 +138,10 @@ pub fn rooted_path(name: &str) -> String {
 }
 
 impl FairSettings {
+    pub fn without_queues(&self) -> Self {
+        Self { queues: Vec::new(), by_path: Default::default(), ..self.clone() }
+    }
+
     pub(super) fn read(reader: &mut Reader, file: &AllocationFile, resources: &ResourceTypes) -> Self {
         let increment = read_increment(reader, resources);
         let multiple = reader.float("yarn.scheduler.reservation-threshold.increment-multiple").unwrap_or(2.0);

@@ -69,7 +69,13 @@ fn timed(span: Span) -> String {
 
 impl Form for AppForm {
     fn sheet(&self, input: &Input, world: &World) -> Sheet {
-        let spec = self.model(world);
+        let mut spec = self.model(world);
+        let chosen = world.plan.scenario.reservations().find(|(_, it)| it.name == input.get("reservation"));
+        if let Some((id, reservation)) = chosen.filter(|_| input.is_changed("reservation")) {
+            let start = world.rm.reservation_system.start_of(id).unwrap_or(reservation.arrival.0);
+            spec.at = Span(start.saturating_sub(if input.is_now() { world.now } else { 0 }));
+            spec.queue.clone_from(&reservation.queue);
+        }
         let framework = spec.framework.map(|framework| framework.to_string()).unwrap_or_default();
         let queues = world.queues();
         let open = queues.iter().filter(|queue| takes_submissions(world, queue));
@@ -81,7 +87,10 @@ impl Form for AppForm {
         let reservations: Vec<_> = [("", "None")].into_iter().chain(reservations).collect();
         if reservations.len() > 1 {
             let own = spec.reservation.as_deref().unwrap_or_default();
-            first.push(Field::select("reservation", "Reservation", own, &reservations));
+            first.push(
+                Field::select("reservation", "Reservation", own, &reservations)
+                    .hint("The application is submitted when that begins."),
+            );
         }
         if input.get("framework") == "mapreduce" {
             let part = if matches!(self, Self::New) { Some(USUAL_SLOW_START) } else { spec.slow_start };

@@ -17,7 +17,11 @@ impl Form for DrainForm {
     }
 
     fn sheet(&self, input: &Input, world: &World) -> Sheet {
-        let times = if world.plan.scenario.clock.is_some() { "02:00, or 90s into the run" } else { "90s into the run" };
+        let times = if world.plan.scenario.clock.is_some() {
+            "Such as 02:00, or 30m from the start"
+        } else {
+            "Such as 30m from the start. For a time of day, set the clock in Settings."
+        };
         let mut fields = vec![
             Field::text("nodes", "Nodes", self.0.join(", ")).hint("Names, racks, or a range such as n1..n20").wide(),
             Field::optional("at", "At", None::<&str>, "now").hint(times),

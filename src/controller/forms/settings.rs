@@ -3,10 +3,10 @@
 use super::input::{whole, write_pairs};
 use super::{Control, Field, Form, FormOutcome, Input, Section, Sheet};
 use crate::config::{
-    ASYNCHRONOUS, CAPACITY, MONITOR_SWITCH, MULTI_NODE, Origin, PLACEMENT_HANDLER, PROCESSORS, RESERVATION_SYSTEM,
-    SCHEDULER_CLASS, SchedulerSettings,
+    ASYNCHRONOUS, CAPACITY, Change, MONITOR_SWITCH, MULTI_NODE, Origin, PLACEMENT_HANDLER, PROCESSORS,
+    RESERVATION_SYSTEM, SCHEDULER_CLASS, SchedulerSettings,
 };
-use crate::scenario::Scalar;
+use crate::scenario::{Scalar, TimeOfDay};
 use crate::sim::World;
 use crate::text::strings;
 
@@ -31,6 +31,7 @@ impl Form for SettingsForm {
             Field::select("scheduler", "Scheduler", &scheduler.name().to_ascii_lowercase(), &schedulers)
                 .keyed(SCHEDULER_CLASS),
             Field::select("hadoop", "Hadoop", &scenario.hadoop.map(String::from).unwrap_or_default(), RELEASES),
+            Field::optional("clock", "Time of day at the start", scenario.clock, "none"),
         ];
         if input.is_changed("scheduler") {
             first.push(Field::prose("The queues and their shares carry over; limits that only one scheduler has do not, and will be listed."));
@@ -58,7 +59,7 @@ impl Form for SettingsForm {
         ];
         let timing = match scheduler {
             SchedulerSettings::Capacity(_) => vec![
-                Field::check(ASYNCHRONOUS, "Asynchronous scheduling", scheduler.is_asynchronous()).keyed(ASYNCHRONOUS),
+                Field::check(ASYNCHRONOUS, "Asynchronous", scheduler.is_asynchronous()).keyed(ASYNCHRONOUS),
                 Field::switch(world, MULTI_NODE, "Multi-node placement"),
                 Field::switch(world, RESERVATION_SYSTEM, "Reservation system").hint("For queues that are reservable."),
             ],
@@ -67,10 +68,11 @@ impl Form for SettingsForm {
             }
             SchedulerSettings::Fifo => Vec::new(),
         };
+        let am_expiry = if world.plan.settings.hadoop.has(Change::LongerAmExpiry) { "900000" } else { "600000" };
         let failures = vec![
             Field::switch(world, "yarn.resourcemanager.recovery.enabled", "Recover after a restart"),
             setting("yarn.nm.liveness-monitor.expiry-interval-ms", "Give up on a node after (ms)", "600000"),
-            setting("yarn.am.liveness-monitor.expiry-interval-ms", "Give up on a master after (ms)", "900000"),
+            setting("yarn.am.liveness-monitor.expiry-interval-ms", "Give up on a master after (ms)", am_expiry),
         ];
         let groups = write_pairs(scenario.groups.iter().map(|(user, groups)| (user, groups.join(","))), "; ");
         let access = vec![
@@ -115,6 +117,7 @@ impl Form for SettingsForm {
             scheduler.map_or(Vec::new(), |scheduler| strings(scenario.switch_scheduler(&scheduler.0, &world.queues())));
         overrides.extend(input.pairs("keys", '\n').into_iter().map(|(key, value)| (key, Scalar(value))));
         scenario.override_keys_from(overrides, &Origin::default());
+        scenario.clock = input.optional("clock", TimeOfDay::parse);
         scenario.hadoop = input.get("hadoop").parse().ok();
         // A file may give a larger one than can be typed.
         if input.is_changed("seed") {

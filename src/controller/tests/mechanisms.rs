@@ -49,7 +49,18 @@ fn a_reservation_made_in_the_form_is_drawn_in_its_plan() {
     let layers: Vec<_> =
         view.plans[0].layers.iter().map(|it| (&*it.name, &it.top.times[..], &it.top.values[..])).collect();
     let times = &[60_000, 120_000][..];
-    assert_eq!(layers, [("slot1", times, &[0.5, 0.0][..]), ("slot2", times, &[1.0, 0.0][..])]);
+    assert_eq!(layers, [("1: slot1", times, &[0.5, 0.0][..]), ("2: slot2", times, &[1.0, 0.0][..])]);
+}
+
+#[test]
+fn an_application_that_names_a_reservation_is_submitted_when_that_begins() {
+    let plan = include_str!("../../../lessons/plan.toml").split("[[steps]]").next().unwrap();
+    let mut session = Session::with_scenario(plan);
+    session.fill_in(FormKind::NewApp, &[("name", "timely"), ("reservation", "month-end")]);
+    session.send(seek("61s"));
+    let world = session.controller.page.world();
+    let job = world.find_job("timely").unwrap();
+    assert_eq!((job.due, world.job_status(job).unwrap().state_name()), (60_000, "ACCEPTED"));
 }
 
 #[test]

@@ -3,11 +3,11 @@
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::plans::{PlanChart, end_of_plans, plan_charts};
+use super::plans::{PlanChart, end_of_plans, name_in_plan, plan_charts};
 use super::{Button, Colour, fraction, left_out, rough_memory};
 use crate::controller::Command;
 use crate::controller::page::Page;
-use crate::model::{AppId, Millis, Text, queue_path};
+use crate::model::{AppId, Millis, Text};
 use crate::playback::Selection;
 use crate::scenario::{TimeOfDay, is_within};
 use crate::sim::{AppRecord, ContainerSpan, Metrics, QueuePoint, QueueSeries};
@@ -91,7 +91,9 @@ pub fn charts(page: &Page) -> ChartsView {
     let survey = &page.playback.survey;
     let (metrics, end) = (&survey.metrics, survey.metrics.now());
     let (queues, mut apps) = (busiest_queues(page, metrics), chosen_apps(page, metrics));
-    let whole = page.time_axis(end.max(end_of_plans(page.world())));
+    // Before anything has been reserved, the plans are those that the run will come to.
+    let planned = if end_of_plans(page.world()) > 0 { page.world() } else { &survey.world };
+    let whole = page.time_axis(end.max(end_of_plans(planned)));
     let axis = page.zoom.map_or(whole, |(start, end)| TimeAxis { start, end, ..whole });
     if page.zoom.is_some() {
         apps.retain(|app| app.submitted <= axis.end && app.ended.is_none_or(|end| end >= axis.start));
@@ -115,7 +117,7 @@ pub fn charts(page: &Page) -> ChartsView {
     ChartsView {
         axis,
         zoom: if page.controls().is_none() { zoom_buttons(page, axis, whole) } else { Vec::new() },
-        plans: plan_charts(page.world()),
+        plans: plan_charts(planned),
         queues: queues.iter().take(MAX_QUEUES).map(|queue| queue_chart(queue, end, None)).collect(),
         apps: lives.collect(),
         notes: notes.into_iter().flatten().collect(),
@@ -174,24 +176,13 @@ pub fn queue_chart(queue: &QueueSeries, end: Millis, other: Option<(&QueueSeries
     let top = maximums().filter(|&max| max <= top.saturating_mul(2)).fold(top, i64::max);
     let shows_maximum = maximums().any(|max| max > 0 && max <= top);
     QueueChart {
-        name: chart_name(&queue.path),
+        name: name_in_plan(&queue.path).unwrap_or_else(|| queue.path.trim_start_matches("root.").into()),
         range: format!("0–{}", rough_memory(top)),
         used: steps(queue, end, top, |point| point.used.memory),
         wanted: steps(queue, end, top, wanted),
         guarantee: steps(queue, end, top, |point| point.guaranteed.memory),
         maximum: shows_maximum.then(|| steps(queue, end, top, |point| point.max.memory)),
         other: other.map(|(other, end)| steps(other, end, top, |point| point.used.memory)),
-    }
-}
-
-/// A plan's leaves have long names that differ only at their ends.
-fn chart_name(path: &str) -> String {
-    match queue_path::name(path) {
-        name if name.contains('.') => "plan default".into(),
-        name if name.starts_with("reservation_") => {
-            format!("reservation {}", name.rsplit('_').next().unwrap_or(name).trim_start_matches('0'))
-        }
-        _ => path.trim_start_matches("root.").into(),
     }
 }
 

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Colour, Steps, fraction, rough_memory};
-use crate::model::{Millis, ReservationId};
+use crate::model::{Millis, ReservationId, queue_path};
 use crate::rm::InMemoryPlan;
 use crate::sim::World;
 
@@ -15,6 +15,8 @@ pub struct PlanChart {
     pub name: String,
     /// What the chart's height stands for.
     pub range: String,
+    /// Whether the chart's height is all that the plan has.
+    pub shows_capacity: bool,
     /// What all the reservations add up to, with those that have no layer.
     pub load: Steps,
     /// The lowest first.
@@ -42,7 +44,9 @@ pub(super) fn plan_charts(world: &World) -> Vec<PlanChart> {
 }
 
 fn plan_chart(world: &World, path: &str, plan: &InMemoryPlan) -> PlanChart {
-    let (height, end) = (plan.total_capacity().memory(), plan.load.end().unwrap_or(0));
+    let (capacity, end) = (plan.total_capacity().memory(), plan.load.end().unwrap_or(0));
+    let peak = plan.load.steps().map(|(_, size)| size.memory()).max().unwrap_or(capacity);
+    let height = capacity.min(peak.saturating_mul(2));
     let drawn: Vec<_> = plan.reservations.iter().take(MAX_LAYERS).collect();
     let changes = drawn.iter().flat_map(|(_, it)| it.resources.steps()).chain(plan.load.steps());
     let times = Vec::from_iter(std::collections::BTreeSet::from_iter(changes.map(|(time, _)| time)));
@@ -64,6 +68,7 @@ fn plan_chart(world: &World, path: &str, plan: &InMemoryPlan) -> PlanChart {
     PlanChart {
         name: path.trim_start_matches("root.").into(),
         range: format!("plan, 0–{}", rough_memory(height)),
+        shows_capacity: height == capacity,
         load: steps(&|time| plan.load.at(time).memory()),
         layers: layers.collect(),
     }
@@ -71,5 +76,12 @@ fn plan_chart(world: &World, path: &str, plan: &InMemoryPlan) -> PlanChart {
 
 fn name_of(world: &World, id: ReservationId) -> String {
     let spec = world.plan.scenario.reservations().find(|&(own, _)| own == id);
-    spec.map_or_else(|| id.to_string(), |(_, spec)| spec.name.clone())
+    spec.map_or_else(|| id.to_string(), |(_, spec)| format!("{}: {}", id.0, spec.name))
+}
+
+/// A short name for a plan's leaf, whose real name is long and differs from the others only at its end.
+pub(super) fn name_in_plan(path: &str) -> Option<String> {
+    let name = queue_path::name(path);
+    let number = name.strip_prefix("reservation_").and_then(|id| id.split_once('_')?.1.parse::<u32>().ok());
+    number.map(|number| format!("reservation {number}")).or_else(|| name.contains('.').then(|| "plan default".into()))
 }

@@ -153,7 +153,7 @@ fn row(page: &Page, queue: &QueueView, guarantees: &FxHashMap<Text, i64>) -> Que
     };
     QueueRow {
         path: queue.path.clone(),
-        name: queue_path::name(&queue.path).into(),
+        name: super::plans::name_in_plan(&queue.path).unwrap_or_else(|| queue_path::name(&queue.path).into()),
         depth: queue_path::depth(&queue.path).saturating_sub(page.controls().is_some().into()),
         is_leaf: queue.is_leaf,
         is_selected: page.is_selected(&Selection::Queue(queue.path.clone())),

@@ -37,6 +37,11 @@ pub struct ReservationSystem {
 }
 
 impl ReservationSystem {
+    /// When the reservation first has any resources.
+    pub fn start_of(&self, id: ReservationId) -> Option<Millis> {
+        self.plans.get(self.plan_of.get(&id)?)?.reservations.get(&id)?.resources.start()
+    }
+
     /// When the follower will next find a reservation beginning, changing or ending.
     pub fn next_change(&self, now: Millis) -> Option<Millis> {
         let reservations = self.plans.values().flat_map(|plan| plan.reservations.values());

@@ -118,8 +118,10 @@ impl FairScheduler {
             changes: order_cache::OrderChanges::default(),
             hadoop: cluster.settings.hadoop,
         };
+        // `QueueManager.initialize` makes the queue before the allocation file has been read.
         if !cluster.has(Change::NoFairDefaultQueue)
-            && let Ok(id) = fair.queues.get_or_create_queue("root.default", true, &settings, kernel.now)
+            && let Ok(id) =
+                fair.queues.get_or_create_queue("root.default", true, &settings.without_queues(), kernel.now)
         {
             fair.queues[id].dynamic = false;
         }

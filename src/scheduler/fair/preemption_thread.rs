@@ -85,12 +85,13 @@ impl FairScheduler {
         let pause = settings.delay_before_next_starvation_check;
         let chosen = kernel.now;
         let due = kernel.now.saturating_add(warning);
+        let ten_passes = self.settings.continuous_interval.map_or(0, |interval| interval.saturating_mul(10));
         while let Some(app) = self.next_starved() {
             kernel.mark_activity();
             let starvation = &mut self.attempt_mut(app).starvation;
-            // Quirk: `FSPreemptionThread` means to add four heartbeats to this pause, but its constructor reads their
-            // interval before that is set.
-            starvation.next_starvation_check = due.saturating_add(pause);
+            // Quirk: without continuous scheduling, `FSPreemptionThread` means to add four heartbeats to this pause, but
+            // its constructor reads their interval before that is set.
+            starvation.next_starvation_check = due.saturating_add(pause).saturating_add(ten_passes);
             let of_fair_share = starvation.of_fair_share;
             let of_min_share = starvation.of_min_share;
             if starvation.total() == Resource::ZERO {

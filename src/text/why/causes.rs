@@ -130,7 +130,7 @@ impl<'a> CauseWriter<'a> {
                 )
             }
             Detail::StaleEntitlement(ref queue) => format!(
-                "The plan follower has given {queue} its part of the plan, but only as a fraction. This is a fault of Hadoop’s: the queue’s maximum stays 0 MB until a node joins, leaves or is resized, so {subject} does not fit."
+                "The plan follower has made {queue} and set its capacity in percent. Through a fault, Hadoop turns that into megabytes only when a node joins, leaves or is resized. Until then the queue may use 0 MB, so {subject} does not fit."
             ),
             Detail::EmptyRequest => format!(
                 "{subject} was asked for while every node was draining and empty. A container may be no larger than the largest node, so Hadoop cut the request down to 0 MB, and never serves it."

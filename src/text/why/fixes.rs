@@ -74,6 +74,9 @@ impl Words<'_> {
             Proposal::LiftLifetime(queue) => format!("Let applications in {queue} run as long as they take"),
             Proposal::AskForNoLifetime { app } => format!("Submit {app} without a lifetime"),
             Proposal::AskForNoReservation { app } => format!("Submit {app} to the plan without its reservation"),
+            Proposal::SubmitAtReservation { app, at } => {
+                format!("Submit {app} at {}, when its reservation begins", rough(*at))
+            }
             Proposal::StartQueue(queue) => format!("Start {queue}"),
             Proposal::PlaceUnknownIn(queue) => format!("Place what names no known queue in {queue}"),
             Proposal::MapUser { user, queue } => format!("Map {user}’s applications to {queue}"),

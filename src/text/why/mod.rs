@@ -74,6 +74,7 @@ impl Reason {
             Self::Starting => "Starting",
             Self::Decommissioning => "Nodes are draining",
             Self::Lifetime => "Killed at the end of its lifetime",
+            Self::PlanQueue => "Its reservation’s queue has no resources",
             Self::NodeOrder => "Only the first node is tried",
         }
     }

@@ -49,7 +49,7 @@ fn plan_row(plot: Plot, plan: &PlanChart) -> Html {
             for layer in plan.layers.iter().rev() {
                 <path class="running" style={colour_style(layer.colour)} d={area(plot, &layer.top)} />
             }
-            <path class="guarantee" d={format!("M{} 0H{}", plot.left, plot.x(plot.axis.end))} />
+            if plan.shows_capacity { <path class="guarantee" d={format!("M{} 0H{}", plot.left, plot.x(plot.axis.end))} /> }
             { for plan.layers.iter().map(label) }
         </>
     }

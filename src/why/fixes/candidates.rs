@@ -141,7 +141,7 @@ impl<'a> FixCandidates<'a> {
     fn others_against(&mut self, blocked: &BlockedRequest) {
         use Reason::*;
         if matches!(blocked.reason, AmLimit | UserAmLimit | MaxAmShare | MaxRunningApps | UserLimit | QueueMax | Label)
-            || (blocked.reason == Rejected && blocked.is_am)
+            || (blocked.reason == Rejected && blocked.is_am && self.job.plan.reservation.is_none())
         {
             self.other_queues(blocked);
         }
@@ -185,6 +185,11 @@ impl<'a> FixCandidates<'a> {
             }
             Obstacle::Refused(Refusal { kind: RefusalKind::InactiveReservation, .. }) => {
                 let app = self.job.plan.spec.name.clone();
+                let start = self.job.plan.reservation.and_then(|id| self.world.rm.reservation_system.start_of(id));
+                if let Some(at) = start.filter(|&start| start > self.job.due) {
+                    let proposal = Proposal::SubmitAtReservation { app: app.clone(), at };
+                    self.add(self.change_app(proposal, AppChange::Delay(at - self.job.due)));
+                }
                 self.add(self.change_app(Proposal::AskForNoReservation { app }, AppChange::NoReservation));
             }
             Obstacle::Executors(max) => {

@@ -66,6 +66,7 @@ pub enum AppChange {
     StartReducesLast,
     NoLifetime,
     NoReservation,
+    Delay(Millis),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -96,7 +97,9 @@ impl ScenarioChange {
             Self::AddNodes(_) => vec![Target::Nodes],
             Self::RecoverNodes(_) => vec![Target::Health],
             Self::KeepNodes | Self::UpdateNode { .. } => vec![Target::Administration],
-            Self::Move { .. } | Self::App(_, AppChange::Queue(_) | AppChange::NoReservation) => vec![Target::Queue],
+            Self::Move { .. } | Self::App(_, AppChange::Queue(_) | AppChange::NoReservation | AppChange::Delay(_)) => {
+                vec![Target::Queue]
+            }
             Self::App(_, AppChange::Resize { part, .. }) => vec![Target::Size(*part)],
             Self::App(_, AppChange::Relax(_)) => vec![Target::Locality],
             Self::App(_, AppChange::MaxExecutors(_)) => vec![Target::Executors],
@@ -171,6 +174,7 @@ impl AppChange {
             Self::Overhead { memory, .. } => spec.executors.get_or_insert_default().overhead = Some(Memory(memory)),
             Self::StartReducesLast => spec.slow_start = Some(1.0),
             Self::NoReservation => spec.reservation = None,
+            Self::Delay(by) => spec.at.0 += by,
             Self::NoLifetime => spec.lifetime = None,
             Self::Relax(index) => {
                 if let Some(stage) = spec.stages.get_mut(index) {

@@ -282,6 +282,7 @@ impl FixCandidates<'_> {
                 let keys: Vec<_> = keys.map(|key| (key, "RUNNING".into())).collect();
                 self.set(Proposal::StartQueue(queue.into()), keys);
             }
+            RefusalKind::InactiveReservation => {}
             RefusalKind::QueueMaximum => self.lift_maxima(queue, Label::NONE),
             _ if self.job.has_ended() && self.job.attempt.is_none() => {
                 self.roomiest_queues(Label::NONE).iter().for_each(|to| self.send_to(to));

@@ -95,6 +95,10 @@ pub enum Proposal {
     AskForNoReservation {
         app: String,
     },
+    SubmitAtReservation {
+        app: String,
+        at: Millis,
+    },
     StartReducesLast {
         app: String,
     },
