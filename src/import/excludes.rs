@@ -23,7 +23,7 @@ impl ExcludeFile {
     pub fn read(name: &str, text: &str) -> Result<Option<Self>, Problem> {
         let hosts = if text.trim_start().starts_with('<') && text.contains("<hosts>") && text.contains("<host>") {
             read_xml(name, text)?
-        } else if base_name(name).to_ascii_lowercase().contains("exclude") {
+        } else if is_named_as_yarns(name) {
             let words = text.lines().flat_map(|line| line.split_whitespace().take_while(|word| !word.starts_with('#')));
             words.map(|host| (host.to_owned(), None)).collect()
         } else {
@@ -60,6 +60,12 @@ impl ExcludeFile {
             }
         }
     }
+}
+
+/// HDFS has an exclude file of its own.
+fn is_named_as_yarns(name: &str) -> bool {
+    let name = base_name(name).to_ascii_lowercase();
+    name.contains("exclude") && !name.contains("dfs")
 }
 
 fn read_xml(name: &str, text: &str) -> Result<Vec<(String, Option<i32>)>, Problem> {

@@ -75,5 +75,6 @@ fn an_exclude_file_drains_the_nodes_that_it_names() {
         <host><name>n3</name><timeout>-1</timeout></host></hosts>";
     let expected = vec![r#"["n1", "n2"] Some("2m")"#.into(), r#"["n3"] Some("forever")"#.into()];
     assert_eq!(drained("pasted", with_timeouts), (expected, false));
+    assert!(import(&[("dfs.exclude".into(), "n1".into())], Some(&on_screen())).is_err());
     assert!(refusal(&[&with_timeouts.replace("120", "soon")]).contains("f1: the timeout `soon`"));
 }

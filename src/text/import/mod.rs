@@ -111,6 +111,9 @@ impl fmt::Display for Note {
                     ),
                 }
             }
+            Self::Drained { file, count: 0, .. } => {
+                write!(f, "{file} is read as an exclude file, and names none of the nodes.")
+            }
             Self::Drained { file, count, at } => write!(
                 f,
                 "{file} is read as an exclude file, so an action drains {} at {}. Change its `at` to ask about another time.",
