@@ -72,6 +72,7 @@ export async function runUntil(page, what) {
 export async function logged(page, words) {
   await page.getByLabel("How much to show").selectOption("Everything");
   await page.getByLabel("Filter the log").fill(words);
+  await settled(page);
   return page.locator(".rows");
 }
 

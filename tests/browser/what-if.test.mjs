@@ -32,7 +32,7 @@ test("every incident is in the menu, and opens on an explanation", () =>
       await press(page, "Incidents");
       assert.equal(await items.count(), count);
       const title = await items.nth(index).innerText();
-      await items.nth(index).click();
+      await user.click(items.nth(index));
       await sees(page.getByRole("status"), title);
       await inspector(page).locator(".callout").first().waitFor();
     }
@@ -52,7 +52,7 @@ test("partitions have their own figures", () =>
   withPage({ path: "#example=labels&at=10s" }, async (page) => {
     const root = user.queue(page, "root");
     const unlabelled = await root.innerText();
-    await page.getByRole("group", { name: "Partition" }).getByRole("button").last().click();
+    await user.click(page.getByRole("group", { name: "Partition" }).getByRole("button").last());
     assert.notEqual(await root.innerText(), unlabelled);
     assert.ok(await page.locator(".node .partition").count());
   }));

@@ -58,7 +58,7 @@ test("an incident, a change to a link, and Undo between links all leave her scen
     await addNode(page, "11 GB");
     const mine = await user.scenario(page);
     await press(page, "Incidents");
-    await page.locator(".menu").getByRole("button").first().click();
+    await user.click(page.locator(".menu").getByRole("button").first());
     await reload(page);
     assert.deepEqual(await names(page), [MINE]);
     for (const example of ["gpus", "fifo"]) {
@@ -104,7 +104,9 @@ test("scenarios are started, renamed, duplicated and deleted, and each keeps its
     await sees(inspector(page), "Untitled");
     await sees(page.locator(".report"), "Keep a copy of this scenario");
     await reload(page);
-    assert.deepEqual(await names(page), ["Untitled", "<b>Nightly</b> (2)", "<b>Nightly</b>"]);
+    // The original may have been saved once more after it was copied, so either can be the later one.
+    const [latest, ...others] = await names(page);
+    assert.deepEqual([latest, others.sort()], ["Untitled", ["<b>Nightly</b>", "<b>Nightly</b> (2)"]]);
     await open(page, "<b>Nightly</b> (2)");
     await sees(page.locator(".report"), /B differs from A.*11 GB/);
     await press(page, "My scenarios");
