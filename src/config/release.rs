@@ -88,6 +88,7 @@ pub enum Change {
     AbsoluteTemplates,
     RefreshRollsBack,
     SharesBeforeLimits,
+    TemplateOnlyMerged,
     ReservableAnyCapacity,
     PreemptionWithoutGuarantees,
     AmLabels,
@@ -130,6 +131,7 @@ impl Change {
             | AbsoluteTemplates
             | RefreshRollsBack
             | SharesBeforeLimits
+            | TemplateOnlyMerged
             | ReservableAnyCapacity
             | PreemptionWithoutGuarantees
             | AmLabels

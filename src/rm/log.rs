@@ -46,7 +46,7 @@ impl ResourceManager {
         let ApplicationSubmissionContext { name, user, queue, .. } = submission;
         let placed =
             self.scheduler.policy().place_application(PlacementContext { name, user, queue }, &self.files.groups);
-        self.name_in_submission(placed.ok().flatten().as_deref().unwrap_or(queue), submission).into()
+        self.name_in_submission(placed.ok().flatten().as_deref(), submission).into()
     }
 
     /// The scheduler's event does not carry the attempt's state, so the line is logged from here.

@@ -38,7 +38,7 @@ impl ResourceManager {
         if queue.is_empty() {
             return Err(YarnException::new(YarnException::OTHER, "no queue is named"));
         }
-        let as_given = self.name_in_submission(queue, submission);
+        let as_given = self.name_in_submission(placed.as_deref(), submission);
         if as_given != submission.queue {
             let queue = if self.capacity().is_some() { queue_path::name(queue) } else { queue };
             self.kernel.log(|_| LogStatement::Placed {
@@ -100,21 +100,20 @@ impl ResourceManager {
         Ok(Reply::None)
     }
 
-    /// How the submission names its queue once `queue` has been chosen.
+    /// How the submission names its queue once a rule has `placed` it there, if any has.
     ///
     /// Quirk: `copyPlacementQueueToSubmissionContext` keeps the name that was given if it equals the chosen leaf's short
     /// name in any letter case. Capacity then looks up sizes and priorities by that name.
     pub(super) fn name_in_submission<'a>(
         &self,
-        queue: &'a str,
+        placed: Option<&'a str>,
         submission: &'a ApplicationSubmissionContext,
     ) -> &'a str {
+        let Some(queue) = placed else { return &submission.queue };
         let is_namesake = queue_path::name(queue).eq_ignore_ascii_case(&submission.queue);
         match self.capacity() {
             Some(_) if is_namesake => &submission.queue,
-            Some(_) if queue != submission.queue && !self.settings.hadoop.has(Change::QueuePaths) => {
-                queue_path::name(queue)
-            }
+            Some(_) if !self.settings.hadoop.has(Change::QueuePaths) => queue_path::name(queue),
             _ => queue,
         }
     }

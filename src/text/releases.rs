@@ -41,6 +41,9 @@ impl Change {
             Self::SharesBeforeLimits => {
                 "After a refresh or a new managed leaf, the queues’ shares are worked out before any limit on applications."
             }
+            Self::TemplateOnlyMerged => {
+                "A managed leaf that loses its guarantee loses its maximum too, until the cluster or the queues next change."
+            }
             Self::ReservableAnyCapacity => "A reservable queue may have absolute resources, or capacities for labels.",
             Self::SkipsDepartedApps => {
                 "A leaf passes over an application that has moved away but is still in its order."

@@ -113,7 +113,7 @@ impl CapacityScheduler {
         if cluster.has(Change::SharesBeforeLimits) {
             self.update_children(parent, cluster, kernel);
         } else {
-            self.set_up_managed_leaf(id, parent, cluster);
+            self.set_up_managed_leaf(id, parent, cluster, kernel);
         }
         let queue = &self.queues[id];
         kernel.decided(|| Decision::QueueCreated {

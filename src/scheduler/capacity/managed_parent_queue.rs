@@ -6,7 +6,7 @@
 
 use super::CapacityScheduler;
 use super::queue_manager::QueueManager;
-use crate::config::{PartitionSettings, QueueSettings, QueueSource};
+use crate::config::{Change, PartitionSettings, QueueSettings, QueueSource};
 use crate::java::hash_set;
 use crate::kernel::Kernel;
 use crate::model::{Decision, Event, Label, Names, Resource, SchedulerEvent, units};
@@ -60,9 +60,9 @@ impl CapacityScheduler {
         }
     }
 
-    /// `reinitializeFromTemplate` without [`Change::SharesBeforeLimits`](crate::config::Change): a new leaf gets its
-    /// figures, and its siblings keep theirs.
-    pub(super) fn set_up_managed_leaf(&mut self, id: QueueId, parent: QueueId, cluster: &Cluster) {
+    /// `reinitializeFromTemplate` without [`Change::SharesBeforeLimits`]: a new leaf gets its figures, and its
+    /// siblings keep theirs.
+    pub(super) fn set_up_managed_leaf(&mut self, id: QueueId, parent: QueueId, cluster: &Cluster, kernel: &mut Kernel) {
         let [parent, leaf] = self.queues.both_mut(parent, id);
         for &label in &leaf.labels {
             let (part, whole) = (&mut leaf.partitions[label], cluster.labels[label].size);
@@ -74,15 +74,18 @@ impl CapacityScheduler {
         leaf.update_maximum_applications(&self.settings, cluster);
         leaf.leaf_mut().cached_limit_for_headroom = cluster.size();
         leaf.set_queue_resource_limits_info();
+        leaf.activate_applications(cluster, kernel);
     }
 
-    /// Quirk: after `validateAndApplyQueueManagementChanges`, a leaf that has lost its capacity has no maximum either,
-    /// and each leaf's limits on applications and AMs are as they were. That lasts until the next
-    /// `updateClusterResource`.
+    /// `validateAndApplyQueueManagementChanges`.
+    ///
+    /// Quirk: with [`Change::TemplateOnlyMerged`], a leaf that has lost its capacity has no maximum either, and each
+    /// leaf's limits on applications and AMs are as they were. That lasts until the next `updateClusterResource`.
     pub fn validate_and_apply_queue_management_changes(&mut self, path: &str, cluster: &Cluster, kernel: &mut Kernel) {
         self.queues.clear_caches();
         let Some(parent) = self.queues.find(path) else { return };
         let legacy_mode = self.settings.legacy_mode;
+        let is_only_merged = cluster.has(Change::TemplateOnlyMerged);
         for change @ QueueManagementChange { leaf, template, activates } in
             self.queues.compute_queue_management_changes(parent)
         {
@@ -93,7 +96,8 @@ impl CapacityScheduler {
             let whole = cluster.labels[label].size;
             let part = &mut self.queues[leaf].partitions[label];
             part.absolute_capacity = part.capacity * above.absolute_capacity;
-            part.absolute_max_capacity = if activates { part.max_capacity * above.absolute_max_capacity } else { 0.0 };
+            let has_max = activates || !is_only_merged;
+            part.absolute_max_capacity = if has_max { part.max_capacity * above.absolute_max_capacity } else { 0.0 };
             let has_size = is_absolute && part.absolute_capacity > 0.0;
             part.guaranteed = if has_size {
                 above.entitlements.shared_guarantee.unwrap_or(template.min_size)
@@ -111,6 +115,9 @@ impl CapacityScheduler {
                 label,
                 guaranteed: activates.then_some(guaranteed),
             });
+            if !is_only_merged {
+                self.queues[leaf].activate_applications(cluster, kernel);
+            }
         }
     }
 }
