@@ -33,6 +33,19 @@ fn nodes_are_drained_at_a_time_of_day() {
 }
 
 #[test]
+fn an_attempt_that_a_drain_has_ended_names_its_node() {
+    let mut session = Session::with_scenario(
+        "version = 1\nnodes = [{ count = 1 }]\napps = [{ name = 'a', stages = [{ duration = '1h' }] }]
+        actions = [{ at = '1m', decommission = { node = 'n1', timeout = '1m' } }]",
+    );
+    session.send(select("app:a"));
+    session.send(seek("130s"));
+    let shown = format!("{:?}", session.inspector());
+    assert!(shown.contains("Attempt 1 failed: the master's container was lost."), "{shown}");
+    assert!(shown.contains(" is DECOMMISSIONED."), "{shown}");
+}
+
+#[test]
 fn a_reservation_made_in_the_form_is_drawn_in_its_plan() {
     let mut session = Session::with_scenario(
         "version = 1\nnodes = [{ count = 1 }]\napps = [{ stages = [{ duration = '5m' }] }]\n[config.set]

@@ -8,7 +8,7 @@ use crate::controller::Command;
 use crate::controller::forms::FormKind;
 use crate::controller::page::Page;
 use crate::controller::views::{Badge, Button};
-use crate::model::{AppId, AttemptId, FinalApplicationStatus, Text, units};
+use crate::model::{AppId, AttemptId, FinalApplicationStatus, NodeState, RmAppAttemptState, Text, units};
 use crate::scenario::ActionKind;
 use crate::sim::{Job, JobStatus};
 
@@ -23,6 +23,7 @@ pub fn job(page: &Page, name: &Text) -> Option<Vec<Block>> {
     blocks.push(summary(page, job, status.as_ref()));
     blocks.extend(why::evidence(page, job));
     blocks.extend(job.attempt.into_iter().flat_map(|attempt| timers(page, attempt)).flatten());
+    blocks.extend(job.app.and_then(|app| latest_failure(page, app)));
     blocks.extend(job.app.into_iter().flat_map(|app| in_the_scheduler(page, app)).flatten());
     blocks.extend(world.am_of(job).into_iter().flat_map(|found| master(page, found)));
     Some(blocks)
@@ -94,6 +95,19 @@ fn actions(page: &Page, job: &Job, status: Option<&JobStatus>) -> Block {
         buttons.push(Button::new("Remove", Command::RemoveApp(job.plan.spec.name.clone())));
     }
     Block::Actions(buttons)
+}
+
+/// Why the latest attempt that failed did so, and what has become of its master's node.
+fn latest_failure(page: &Page, app: AppId) -> Option<Block> {
+    let rm = &page.world().rm;
+    let attempts = &rm.apps.get(&app)?.attempts;
+    let index = attempts.iter().rposition(|attempt| attempt.state == RmAppAttemptState::Failed)?;
+    let mut spans = vec![cell(format!("Attempt {} failed: {}.", index + 1, attempts[index].failure()))];
+    let node = attempts[index].am_container.and_then(|master| rm.nodes.get(&master.node));
+    if let Some(node) = node.filter(|node| node.state != NodeState::Running) {
+        spans.extend([cell(" Its node "), node_link(page, node.id), cell(format!(" is {}.", node.state))]);
+    }
+    Some(Block::Paragraph(spans))
 }
 
 fn in_the_scheduler(page: &Page, app: AppId) -> [Option<Block>; 3] {
