@@ -115,6 +115,55 @@ fn every_number_in_a_scenario_is_refused_with_its_place_or_runs_to_a_stop() {
         [[actions]]
         at = '9s'
         allocate = { app = 'a', ask = [{ count = 1, memory = 1024, vcores = 1, priority = 7 }] }";
+    check_every_number(text);
+}
+
+#[test]
+fn every_number_of_draining_lifetimes_passes_and_plans_is_refused_or_runs_to_a_stop() {
+    let text = "
+        version = 1
+        nodes = [{ count = 3 }]
+        apps = [
+            { name = 'a', queue = 'root.plan', lifetime = '90s', stages = [{ duration = '5m' }] },
+            { name = 'b', queue = 'root.plan', reservation = 'r', at = '11s', stages = [{ duration = '5m' }] },
+        ]
+        [[actions]]
+        [actions.reserve]
+        name = 'r'
+        queue = 'root.plan'
+        arrival = '10s'
+        deadline = '70s'
+        stages = [{ count = 4, gang = 2, memory = 1024, vcores = 1, duration = '30s' }]
+        [[actions]]
+        at = '20s'
+        decommission = { nodes = ['n1..n2'], timeout = '30s' }
+        [[actions]]
+        at = '25s'
+        decommission = { node = 'n3' }
+        [config.set]
+        'yarn.resourcemanager.nodemanager-graceful-decommission-timeout-secs' = '60'
+        'yarn.resourcemanager.decommissioning-nodes-watcher.poll-interval-secs' = '20'
+        'yarn.resourcemanager.application-timeouts.monitor.interval-ms' = '3000'
+        'yarn.resourcemanager.reservation-system.enable' = true
+        'yarn.resourcemanager.reservation-system.planfollower.time-step' = '1000'
+        'yarn.resourcemanager.reservation-system.smoothness-factor' = '10'
+        'yarn.scheduler.capacity.schedule-asynchronously.enable' = true
+        'yarn.scheduler.capacity.schedule-asynchronously.maximum-pending-backlogs' = '100'
+        'yarn.scheduler.capacity.schedule-asynchronously.scheduling-interval-ms' = '5'
+        'yarn.scheduler.capacity.root.queues' = 'plan'
+        'yarn.scheduler.capacity.root.plan.capacity' = '100'
+        'yarn.scheduler.capacity.root.plan.reservable' = true
+        'yarn.scheduler.capacity.root.plan.reservation-window' = '86400000'
+        'yarn.scheduler.capacity.root.plan.reservation-enforcement-window' = '3600000'
+        'yarn.scheduler.capacity.root.plan.average-capacity' = '100'
+        'yarn.scheduler.capacity.root.plan.instantaneous-max-capacity' = '100'
+        'yarn.scheduler.capacity.root.plan.maximum-application-lifetime' = '600'
+        'yarn.scheduler.capacity.root.plan.default-application-lifetime' = '300'";
+    check_every_number(text);
+}
+
+/// Replaces each run of digits in a sound scenario with each extreme.
+fn check_every_number(text: &str) {
     assert_eq!(refusal(text), None);
     let pieces: Vec<_> = text.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).collect();
     let numbers = (0..pieces.len()).filter(|&index| pieces[index][0].is_ascii_digit());

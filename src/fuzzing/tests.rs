@@ -43,3 +43,13 @@ fn a_few_lines_that_stand_for_gigabytes_are_refused() {
         assert!(super::scenario(&format!("version = 1\n{part}")).unwrap_err().to_string().contains("over 64 MB"));
     }
 }
+
+#[test]
+fn a_timeout_can_be_added_to_the_latest_time() {
+    let calls = r#"{"op":"start"}
+        {"op":"register_node","node":"n1","rack":"/r1","size":[8192,8]}
+        {"op":"advance","ms":18446744073709551615}
+        {"op":"refresh_nodes","exclude":[{"node":"n1"}],"graceful":true}
+        {"op":"heartbeat","node":"n1"}"#;
+    super::calls(calls).unwrap();
+}

@@ -57,11 +57,15 @@ pub use services::SERVICES;
 use crate::config::{AmsProcessor, Profiles, Settings};
 use crate::kernel::{Kernel, LivelinessMonitor, StirredNodes};
 use crate::model::{
-    AmLauncherEvent, AppId, AttemptId, ByNode, Event, EventQueue, NodeId, Note, SchedulerEvent, Service, ServiceState,
+    AmLauncherEvent, AppId, AttemptId, ByNode, Event, EventQueue, Millis, NodeId, Note, SchedulerEvent, Service,
+    ServiceState,
 };
 use crate::scheduler::Scheduler;
 use nm_tokens::NmTokenSecretManager;
 use rm_state_store::RmStateStore;
+
+/// The clock stops here, after millions of years, so that adding any Java `long` to a time cannot overflow.
+const LATEST_TIME: Millis = 1 << 62;
 
 #[derive(Clone, Debug)]
 pub struct ResourceManager {
@@ -172,7 +176,7 @@ impl ResourceManager {
             Call::Start(start) => self.start(start),
             _ if !self.is_started() => Err(YarnException::new("IOException", "no ResourceManager is running")),
             Call::Advance { ms } => {
-                self.kernel.now = self.kernel.now.saturating_add(*ms);
+                self.kernel.now = self.kernel.now.saturating_add(*ms).min(LATEST_TIME);
                 self.scheduler.kill_due(&mut self.kernel);
                 Ok(Reply::None)
             }
