@@ -35,6 +35,8 @@ enum Stage {
     Register(EventType),
     List,
     Init(Service),
+    /// `setDecommissionedNMs`.
+    Exclude,
     Chain,
 }
 
@@ -55,7 +57,7 @@ const SERVICE_INIT: &[Stage] = {
         Init(AppManager), Register(EventType::AppManager),
         Create(ClientRmService), Create(Launcher), Register(EventType::Launcher), List,
         Init(Tokens), Init(ContainerAllocationExpirer), Init(AmLivelinessMonitor), Init(AmFinishingMonitor),
-        Init(NodesList), Init(Scheduler), Init(SchedulerDispatcher), Init(NmLivelinessMonitor),
+        Init(NodesList), Exclude, Init(Scheduler), Init(SchedulerDispatcher), Init(NmLivelinessMonitor),
         Init(ResourceTrackerService), Init(ApplicationMasterService), Chain, Init(ClientRmService), Init(Launcher),
         Init(Active), Init(Dispatcher), Init(Admin), Init(ResourceManager),
     ]
@@ -65,6 +67,7 @@ fn stage_of(record: &Record) -> Option<Stage> {
     match record.fact {
         Fact::Service(service, ServiceState::Inited) => Some(Stage::Init(service)),
         Fact::HandlerRegistered { event_type, .. } => Some(Stage::Register(event_type)),
+        Fact::Transition { arc, .. } if (arc.from, arc.on) == ("NEW", "DECOMMISSION") => Some(Stage::Exclude),
         _ => None,
     }
 }
@@ -85,7 +88,7 @@ pub(super) fn complete(rm: &ResourceManager, records: &mut Vec<Record>) {
             Stage::Create(service) => steps.push(added(Part::of_service(service), StartUpStep::Created(service))),
             Stage::List => steps.push(added(Part::ResourceManager, StartUpStep::Listed)),
             Stage::Chain => steps.extend(chain(rm).into_iter().map(|step| added(Part::MasterService, step))),
-            Stage::Init(_) | Stage::Register(_) => {
+            Stage::Init(_) | Stage::Register(_) | Stage::Exclude => {
                 steps.extend(reported.extract_if(.., |record| stage_of(record) == Some(stage)));
             }
         }

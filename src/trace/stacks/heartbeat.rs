@@ -242,12 +242,14 @@ impl Walk<'_> {
     /// A reservation also ends with its attempt, with its node, and with the container that it was to enlarge.
     pub(super) fn unreservation(&self) -> Stack {
         let is_first = matches!(self.last_fact(), Some(Fact::SchedulerEvent { .. }));
+        // After a container's end, that end or the scheduling may be the caller, so neither is named.
+        let follows_end = matches!(self.last_fact(), Some(Fact::Transition { arc, .. }) if arc.on == "FINISHED");
         let caller = match (self.scheduler.kind, self.work) {
             (SchedulerKind::Capacity, Work::Heartbeat(phase)) if is_first || phase == Phase::Search => {
                 self.committing().then(APPLY).then(&["AbstractLeafQueue.apply"])
             }
             (SchedulerKind::Capacity, Work::Commit) => self.committing().then(APPLY).then(&["AbstractLeafQueue.apply"]),
-            (SchedulerKind::Fair, Work::Heartbeat(_)) => self.scheduling(),
+            (SchedulerKind::Fair, Work::Heartbeat(_)) if !follows_end => self.scheduling(),
             _ => self.within(&[]),
         };
         caller.then(self.scheduler.unreserve)
