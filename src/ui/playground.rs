@@ -88,6 +88,16 @@ impl Playground {
         }
         self.commands_sent += 1;
         self.request(Request::User(command));
+        self.mark_busy();
+    }
+
+    /// Set by script, because Yew may draw the frame some tasks before the views in it, which are busy until then.
+    fn mark_busy(&self) {
+        let Some(frame) = self.refs.frame.cast::<Element>() else { return };
+        _ = match self.pending {
+            Some(_) => frame.set_attribute("aria-busy", "true"),
+            None => frame.remove_attribute("aria-busy"),
+        };
     }
 
     fn is_full(&self) -> bool {
@@ -253,6 +263,7 @@ impl Component for Playground {
         if self.measure() != self.room {
             context.link().send_message(Message::Resized);
         }
+        self.mark_busy();
         if let Some(drawn) = self.drawn.take() {
             drawn.emit(());
         }

@@ -80,7 +80,7 @@ pub fn frame(page: &Playground) -> Html {
     };
     html! {
         <div {class} ref={&page.refs.frame} part="frame" data-theme={theme} tabindex="-1" role={frame.is_full.then_some("main")}
-            aria-busy={page.pending.is_some().then_some("true")} {ondragover} {ondrop} {onkeydown} {onpaste}>
+            {ondragover} {ondrop} {onkeydown} {onpaste}>
             <style>{ STYLES }</style>
             { content }
             { definition(send, page.open_term.as_ref()) }
