@@ -246,7 +246,8 @@ impl Page {
         self.is_freshly_asked = true;
         if !command.is_part_of_drag() {
             self.take_wanted_value();
-            self.turning.is_awaited = false;
+            // A run on its way back to the moment of a turn goes on, so that the next turn still finds that moment.
+            self.turning.is_awaited &= self.playback.is_travelling() && !command.moves_the_run();
         }
         if command.moves_the_run() {
             self.reset_log();

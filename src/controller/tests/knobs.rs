@@ -147,3 +147,16 @@ fn a_reload_finds_the_knobs_the_goals_and_the_ghost() {
     session.send(Command::ResetKnobs);
     assert_eq!((session.setting("nodes.count"), session.knobs().goals.len()), ("2".into(), 1));
 }
+
+#[test]
+fn a_command_between_two_quick_turns_does_not_lose_the_moment() {
+    let mut session = Session::open("example=nightly-pipeline&view=outcome&at=1h");
+    for count in ["3", "2"] {
+        let page = &mut session.controller.page;
+        page.handle(Command::Turn { path: "nodes.count".into(), value: count.into() });
+        page.handle(Command::SetDark(None));
+    }
+    session.send(Command::SetDark(None));
+    let world = session.controller.page.world();
+    assert_eq!((world.now, world.nodes.iter().len()), (3_600_000, 2));
+}
